@@ -1,0 +1,1 @@
+"""Records, file readers, the SQLite store and the demo."""

@@ -1,0 +1,1 @@
+"""The SQLite library: the only copy of anything a user made."""

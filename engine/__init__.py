@@ -1,0 +1,1 @@
+"""Analysis, index, HDCT, judges, sequence models and evaluation."""

@@ -1,0 +1,1 @@
+"""From candidates to answers: evidence, the local judge and the sequence models."""

@@ -1,0 +1,1 @@
+"""Runs, measures, comparisons and judgments."""
