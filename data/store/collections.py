@@ -3,7 +3,7 @@
 import json
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from retrievegpt.data.errors import InputError, NotFoundError
 from retrievegpt.data.records import Message
@@ -46,7 +46,7 @@ def create_collection(store: Store, name: str, note: str = "") -> CollectionInfo
     with store.writing() as db:
         _check_new_name(store, name)
         row = {"name": name, "cache_key": secrets.token_hex(8), "note": note, "created": now()}
-        return collection_info(store, db.table("collections").insert(row).last_pk)
+        return collection_info(store, cast(int, db.table("collections").insert(row).last_pk))
 
 
 def rename_collection(store: Store, collection_id: int, name: str) -> None:
