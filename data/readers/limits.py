@@ -1,0 +1,16 @@
+"""The most that a read accepts."""
+
+MESSAGE_CHARACTERS = 4_000_000
+ID_BYTES = 200
+LINE_CHARACTERS = 32_000_000
+"""Room for the longest message with every character escaped."""
+JSON_DEPTH = 100
+ARCHIVE_DEPTH = 3
+UNPACKED_RATIO = 200
+UNPACKED_FLOOR_BYTES = 64 * 2**20
+"""An archive may unpack to UNPACKED_RATIO times its size, or to this if it is more."""
+WHOLE_FILE_BYTES = 2**30
+"""For what cannot be streamed: a workbook, or a zip inside another archive."""
+
+TOO_LONG = f"a message is longer than the limit of {MESSAGE_CHARACTERS:,} characters"
+TOO_DEEP = f"the JSON is nested deeper than the limit of {JSON_DEPTH} levels"
