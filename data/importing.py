@@ -1,14 +1,17 @@
 """Adding messages to a collection, all or nothing, and writing them out again."""
 
+import io
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
-from retrievegpt.data.readers import read_messages
+from retrievegpt.data.readers import read_batches
+from retrievegpt.data.readers.identity import History
+from retrievegpt.data.readers.ledger import Ledger
 from retrievegpt.data.readers.options import DEFAULT_OPTIONS, ReadOptions, Tally, counted
+from retrievegpt.data.readers.source import Reading, Source
 from retrievegpt.data.records import Message
 from retrievegpt.data.store.collections import (
     CollectionInfo,
@@ -16,11 +19,10 @@ from retrievegpt.data.store.collections import (
     collection_info,
     create_collection,
     find_collection,
-    positions_of,
+    messages_by_id,
+    scan_messages,
 )
 from retrievegpt.data.store.database import Store
-
-BATCH_SIZE = 2000
 
 
 @dataclass(frozen=True)
@@ -48,35 +50,42 @@ def import_files(
 ) -> ImportReport:
     """Add the files' new messages. `progress` is given the number read so far."""
     tally = Tally()
-    return _append(store, read_messages(paths, options, tally), name, "", tally, progress)
+    with store.writing():
+        before = find_collection(store, name) or create_collection(store, name)
+        history = History(lambda: scan_messages(store, before.id, stop=before.size))
+        ledger = _ledger(store, before)
+        for batch in read_batches(paths, Reading(options, tally, history), ledger):
+            append_messages(store, before.id, batch)
+            if progress:
+                progress(tally.read.total())
+        return _report(store, before, ledger, tally)
 
 
 def import_messages(
     store: Store, messages: Iterable[Message], name: str, note: str = ""
 ) -> ImportReport:
-    return _append(store, messages, name, note, Tally(), None)
-
-
-def _append(
-    store: Store,
-    messages: Iterable[Message],
-    name: str,
-    note: str,
-    tally: Tally,
-    progress: Callable[[int], None] | None,
-) -> ImportReport:
-    messages, read = iter(messages), 0
+    """Add messages made by a program, checked as those from a file are."""
+    tally = Tally()
+    source = Source(name, io.BytesIO(), Reading(DEFAULT_OPTIONS, tally, History()))
+    source.format = "given directly"
     with store.writing():
         before = find_collection(store, name) or create_collection(store, name, note)
-        while batch := list(islice(messages, BATCH_SIZE)):
-            stored = positions_of(store, before.id, (m.id for m in batch)) if before.size else {}
-            append_messages(store, before.id, [m for m in batch if m.id not in stored])
-            read += len(batch)
-            if progress:
-                progress(read)
-        after = collection_info(store, before.id)
-    added = after.size - before.size
-    return ImportReport(after, added, read - added, tally)
+        ledger = _ledger(store, before)
+        with source.blamed():
+            for batch in ledger.new_batches(messages, source):
+                append_messages(store, before.id, batch)
+        return _report(store, before, ledger, tally)
+
+
+def _ledger(store: Store, collection: CollectionInfo) -> Ledger:
+    if not collection.size:
+        return Ledger()
+    return Ledger(lambda ids: messages_by_id(store, collection.id, ids).values())
+
+
+def _report(store: Store, before: CollectionInfo, ledger: Ledger, tally: Tally) -> ImportReport:
+    after = collection_info(store, before.id)
+    return ImportReport(after, after.size - before.size, ledger.already_present, tally)
 
 
 def write_messages(messages: Iterable[Message], file: TextIO) -> None:

@@ -1,32 +1,43 @@
 """One reader per format, each yielding Messages. The format is recognised from the content."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
-from retrievegpt.data.readers.files import sources_at
+from retrievegpt.data.errors import InputError
+from retrievegpt.data.readers.files import holds_posts, sources_at
 from retrievegpt.data.readers.formats import messages_in
-from retrievegpt.data.readers.identity import Ledger
-from retrievegpt.data.readers.options import DEFAULT_OPTIONS, ReadOptions, Tally
-from retrievegpt.data.readers.source import Unrecognised
+from retrievegpt.data.readers.identity import History
+from retrievegpt.data.readers.ledger import Ledger
+from retrievegpt.data.readers.options import DEFAULT_OPTIONS, ReadOptions, Tally, listed
+from retrievegpt.data.readers.source import NotMessages, Reading, Unrecognised
 from retrievegpt.data.records import Message
 
-__all__ = ["ReadOptions", "Tally", "read_messages"]
+__all__ = ["ReadOptions", "Tally", "read_batches", "read_messages"]
 
 
 def read_messages(
     paths: Sequence[Path], options: ReadOptions = DEFAULT_OPTIONS, tally: Tally | None = None
 ) -> Iterator[Message]:
     """The messages in files, folders and archives, each id once."""
-    tally = tally or Tally()
-    ledger = Ledger(options, tally)
-    for path in paths:
-        for source in sources_at(path, options, tally):
+    reading = Reading(options, tally or Tally(), History())
+    return chain.from_iterable(read_batches(paths, reading, Ledger()))
+
+
+def read_batches(
+    paths: Sequence[Path], reading: Reading, ledger: Ledger
+) -> Iterator[list[Message]]:
+    tally = reading.tally
+    for path in sorted(paths, key=lambda path: not holds_posts(path)):
+        for source in sources_at(path, reading):
+            source.is_only_file = source.named_by_user and len(paths) == 1
             with source.blamed():
                 try:
-                    for message in ledger.distinct(messages_in(source), source.name):
-                        tally.read[source.format] += 1
-                        yield message
+                    yield from ledger.new_batches(messages_in(source), source)
                 except Unrecognised as error:
-                    if source.named_by_user:
+                    if source.named_by_user and not isinstance(error, NotMessages):
                         raise
-                    tally.passed_over.setdefault(error.reason, []).append(source.file_name)
+                    tally.pass_over(source.file_name, error.reason)
+    if not tally.read:
+        found_nothing = f"Found no messages in {listed([str(path) for path in paths])}."
+        raise InputError(" ".join([found_nothing, *tally.lines()]))

@@ -14,3 +14,4 @@ WHOLE_FILE_BYTES = 2**30
 
 TOO_LONG = f"a message is longer than the limit of {MESSAGE_CHARACTERS:,} characters"
 TOO_DEEP = f"the JSON is nested deeper than the limit of {JSON_DEPTH} levels"
+TOO_LARGE = "it is larger than the limit of 1 GiB. Unpack it, or save its sheets as CSV"

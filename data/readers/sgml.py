@@ -11,6 +11,9 @@ from retrievegpt.data.records import Message
 _ATTRIBUTES = r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*+\s*"""
 TAG = re.compile(rf"<(/?)([A-Za-z][\w.:-]*+){_ATTRIBUTES}/?>")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
+_INLINE = {"a", "b", "i", "u", "em", "strong", "span", "font", "sub", "sup"}
+_BREAK = "\x1e"
+_BODIES = {"body", "text"}
 _TITLES = {"title", "head", "headline", "hl", "ti"}
 _NOT_TEXT = {"docid", "dochdr", "docoldno", "fileid", "url"}
 
@@ -66,17 +69,20 @@ def _message(document: str) -> Message:
     field, field_tag, start = "text", "", 0
     for tag in tags:
         name = tag[2].lower()
-        if name not in paired:
+        if name not in paired and name not in _BODIES:
             continue
         parts[field].append(document[start : tag.start()])
         start = tag.end()
+        if name in _INLINE:
+            continue
+        parts[field].append(_BREAK)
         if tag[1] and name == field_tag:
             field, field_tag = "text", ""
         elif not tag[1] and field == "text":
             field, field_tag = _field_of(name), name
     parts[field].append(document[start:])
     docno, title, text = (
-        unescaped("\n".join(filter(None, map(str.strip, parts[field]))))
+        unescaped("\n".join(filter(None, map(str.strip, "".join(parts[field]).split(_BREAK)))))
         for field in ("docno", "title", "text")
     )
     if not docno:
