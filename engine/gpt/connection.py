@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from retrievegpt.engine.gpt.dialect import Dialect
@@ -43,6 +44,18 @@ class Connection:
     async def close(self) -> None:
         if self._endpoint:
             await self._endpoint.close()
+
+    async def withdraw(self, tasks: Sequence[asyncio.Task[Any]], grace: float) -> None:
+        """Cancel waiting requests now, and those already sent after `grace` seconds."""
+        try:
+            for task in tasks:
+                if not grace or task not in self.gate.in_flight:
+                    task.cancel()
+            await asyncio.wait(tasks, timeout=grace or None)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
 
     async def ask(self, request: Request) -> tuple[Reply, dict[str, Any], bool]:
         """Send and count a request. Also returns its parameters, and whether to try fewer."""

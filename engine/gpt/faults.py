@@ -32,7 +32,8 @@ def explain(error: openai.APIError, settings: GptSettings) -> Reply:
         stop = _reason_to_stop(error, settings)
         failure = stop or _reason_to_skip(error, settings)
         return Reply(failure=failure, answered=False, billable=False, fatal=bool(stop))
-    if isinstance(error, openai.APITimeoutError):
+    never_connected = type(error.__cause__).__name__ == "ConnectTimeout"
+    if isinstance(error, openai.APITimeoutError) and not never_connected:
         failure = f"no reply in {settings.timeout:g} s; raise timeout or lower --concurrency"
         return Reply(failure=failure, answered=False)
     failure = (

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 from retrievegpt.data.errors import GptError
 from retrievegpt.engine.gpt.replies import Reply
@@ -24,7 +24,8 @@ class Gate:
         self._usage = usage
         self._width = min(FIRST_REQUESTS, settings.concurrency)
         self._margin = INPUT_MARGIN
-        self._in_flight: list[tuple[int, int]] = []
+        self.in_flight: dict[object, tuple[int, int]] = {}
+        """By task, the input and output tokens that each request out may cost."""
         self._queue = asyncio.Lock()
         self._one_returned = asyncio.Event()
         self._unanswered = 0
@@ -32,24 +33,25 @@ class Gate:
 
     @asynccontextmanager
     async def admit(
-        self, input_tokens: int, output_limit: Callable[[], int]
+        self, input_tokens: int, output_limit: Callable[[], int], queue: bool
     ) -> AsyncIterator[None]:
         """Wait for a place. A stop is raised only once the requests already paid for are back."""
-        async with self._queue:
+        async with self._queue if queue else nullcontext():
             while True:
                 claim = (input_tokens, output_limit())
-                obstacle = self._fault or self._broken_cap([*self._in_flight, claim])
-                if not obstacle and len(self._in_flight) < self._width:
+                obstacle = self._fault or self._broken_cap([*self.in_flight.values(), claim])
+                if not obstacle and len(self.in_flight) < self._width:
                     break
-                if not self._in_flight:
+                if not self.in_flight:
                     raise GptError(obstacle)
                 self._one_returned.clear()
                 await self._one_returned.wait()
-            self._in_flight.append(claim)
+            task = asyncio.current_task()
+            self.in_flight[task] = claim
         try:
             yield
         finally:
-            self._in_flight.remove(claim)
+            del self.in_flight[task]
             self._one_returned.set()
 
     def observe(self, reply: Reply, estimated_input: int, seconds: float) -> None:

@@ -5,9 +5,9 @@ import hashlib
 import json
 import time
 import unicodedata
-from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from retrievegpt.data.errors import GptError
@@ -19,7 +19,7 @@ from retrievegpt.engine.gpt.dialect import Dialect
 from retrievegpt.engine.gpt.packing import Conversation, Packer
 from retrievegpt.engine.gpt.prompts import Request, wording
 from retrievegpt.engine.gpt.redaction import Redactor
-from retrievegpt.engine.gpt.replies import read_scores
+from retrievegpt.engine.gpt.replies import Reply, read_scores
 from retrievegpt.engine.gpt.settings import GptSettings
 from retrievegpt.engine.gpt.usage import Estimate, Usage, cost_of
 
@@ -64,9 +64,12 @@ class GptJudge:
         )
 
     async def judge(
-        self, query: str, conversations: Sequence[Conversation]
+        self, query: str, conversations: Sequence[Conversation], grace: float = 0
     ) -> AsyncGenerator[list[Verdict]]:
-        """The stored verdicts, then those of each reply once it is stored. Pass the best first."""
+        """The stored verdicts, then those of each reply once it is stored. Pass the best first.
+
+        When cancelled, waits up to `grace` seconds to store the replies that are on their way.
+        """
         question = self._question(query)
         async with self._connect() as connection, connection.turns[question]:
             stored, requests = await asyncio.to_thread(self._plan, query, conversations)
@@ -85,9 +88,7 @@ class GptJudge:
                         # Requests that are already out are paid for, so their replies are kept.
                         stop = stop or error
             finally:
-                for task in tasks:
-                    task.cancel()
-                await asyncio.gather(*tasks, return_exceptions=True)
+                await connection.withdraw(tasks, grace)
             if stop:
                 raise stop
 
@@ -109,43 +110,43 @@ class GptJudge:
         return f"{who} scored a test message in {time.monotonic() - started:.1f} s"
 
     async def _score(
-        self, connection: Connection, question: str, request: Request
+        self, connection: Connection, question: str, request: Request, queue: bool = True
     ) -> list[Verdict]:
-        again = True
-        while again:
-            async with connection.gate.admit(
-                request.input_tokens, lambda: self._dialect.output_limit(request)
-            ):
-                exchange = await asyncio.to_thread(
-                    exchanges.begin_exchange,
-                    self._store,
-                    self._collection_id,
-                    request.transcript,
-                    self.settings.model,
-                    self.settings.public(),
-                )
-                reply, parameters, again = await connection.ask(request)
-                readings = dict(zip(request.positions, read_scores(request, reply), strict=True))
-                scores = {p: r for p, r in readings.items() if not isinstance(r, str)}
-                failures = {p: r for p, r in readings.items() if isinstance(r, str)}
-                exchange = exchange._replace(
-                    reply=reply.text,
-                    model=reply.model or exchange.model,
-                    settings=exchange.settings | {"sent": parameters},
-                    input_tokens=reply.input_tokens,
-                    output_tokens=reply.output_tokens,
-                    failure="; ".join(dict.fromkeys(failures.values())) or None,
-                )
-                # A reply that has arrived is stored even if the call is cancelled meanwhile.
-                await asyncio.shield(
-                    asyncio.get_running_loop().run_in_executor(
-                        None, exchanges.finish_exchange, self._store, exchange, question, scores
-                    )
-                )
+        output_limit = partial(self._dialect.output_limit, request)
+        async with connection.gate.admit(request.input_tokens, output_limit, queue):
+            exchange = await asyncio.to_thread(self._begin, request)
+            reply, parameters, again = await connection.ask(request)
+            exchange = exchange._replace(settings=exchange.settings | {"sent": parameters})
+            verdicts = await _uninterrupted(self._finish, exchange, question, request, reply)
+        if again:
+            # In a form that the server takes, and without losing its place.
+            return await self._score(connection, question, request, queue=False)
         if reply.fatal:
             raise GptError(reply.failure)
-        self.usage.failures += len(failures)
-        return [Verdict(p, scores.get(p), failures.get(p), exchange.id) for p in request.positions]
+        self.usage.failures += sum(verdict.score is None for verdict in verdicts)
+        return verdicts
+
+    def _begin(self, request: Request) -> exchanges.Exchange:
+        model, settings = self.settings.model, self.settings.public()
+        return exchanges.begin_exchange(
+            self._store, self._collection_id, request.transcript, model, settings
+        )
+
+    def _finish(
+        self, exchange: exchanges.Exchange, question: str, request: Request, reply: Reply
+    ) -> list[Verdict]:
+        readings = dict(zip(request.positions, read_scores(request, reply), strict=True))
+        scores = {p: r for p, r in readings.items() if not isinstance(r, str)}
+        failures = {p: r for p, r in readings.items() if isinstance(r, str)}
+        exchange = exchange._replace(
+            reply=reply.text,
+            model=reply.model or exchange.model,
+            input_tokens=reply.input_tokens,
+            output_tokens=reply.output_tokens,
+            failure="; ".join(dict.fromkeys(failures.values())) or None,
+        )
+        exchanges.finish_exchange(self._store, exchange, question, scores)
+        return [Verdict(p, scores.get(p), failures.get(p), exchange.id) for p in readings]
 
     @asynccontextmanager
     async def _connect(self) -> AsyncIterator[Connection]:
@@ -183,3 +184,13 @@ class GptJudge:
             settings.reasoning_effort,
         ]
         return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
+
+
+async def _uninterrupted(work: Callable[..., list[Verdict]], *arguments: object) -> list[Verdict]:
+    """Run in a thread, to the end: a reply that has arrived is stored even on cancellation."""
+    running = asyncio.get_running_loop().run_in_executor(None, work, *arguments)
+    try:
+        return await asyncio.shield(running)
+    except asyncio.CancelledError:
+        await asyncio.wait([running])
+        raise

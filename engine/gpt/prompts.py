@@ -31,7 +31,7 @@ TEMPLATES = {
 _FIELD = re.compile(r"\{(query|messages?)\}")
 # Servers read <|im_end|>, </s> or [INST] in a message as the end of a turn.
 _CONTROL_TOKEN = re.compile(r"<(?=[|｜/A-Za-z])|\[(?=/?[A-Z_]{4,}\])")
-_CHAT_FRAMING_TOKENS = 11
+CHAT_FRAMING_TOKENS = 11
 _TOKENS_PER_SCORE = 6
 
 
@@ -60,7 +60,7 @@ class Request(NamedTuple):
     @property
     def input_tokens(self) -> int:
         schema = json.dumps(self.schema, separators=(",", ":")) if self.structured else ""
-        return count_tokens(self.rules + self.text + schema) + _CHAT_FRAMING_TOKENS
+        return count_tokens(self.rules + self.text + schema) + CHAT_FRAMING_TOKENS
 
     @property
     def output_tokens(self) -> int:

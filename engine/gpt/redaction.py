@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from retrievegpt.engine.gpt.phones import mask_phones
+from retrievegpt.engine.text.function_words import FUNCTION_WORDS
 from retrievegpt.engine.text.words import word_spans, words
 
 EMAIL = "[email]"
@@ -23,6 +24,7 @@ _EMAIL = re.compile(
 _MENTION = re.compile(r"@\u2068[^\u2069]{1,80}\u2069|(?<!\w)@[^\W\d](?:\.?[\w\u0980-\u09ff])*")
 _INVISIBLE = re.compile(r"[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ud800-\udfff]")
 _LONGEST_NAME = 5
+_ENDINGS = words("r er ke da dar dake di dir dike bhai র কে দা দি")
 
 
 class Redactor:
@@ -67,7 +69,12 @@ class Redactor:
 
 
 def first_names_of(authors: Iterable[str | None]) -> frozenset[str]:
-    """What the people in a conversation call each other."""
-    names = (words(author or "") for author in set(authors))
-    firsts = (next((word for word in name if len(word) > 2), "") for name in names)
-    return frozenset(first for first in firsts if first and not first.isdigit())
+    """What the people in a conversation call each other: Mitali, Mitalir, Mitalidi."""
+    names: set[str] = set()
+    for author in set(authors):
+        parts = (word for word in words(author or "") if word not in FUNCTION_WORDS)
+        first = next((word for word in parts if len(word) > 2 and not word.isdigit()), None)
+        if first:
+            names.add(first)
+            names.update(first + ending for ending in _ENDINGS if len(first) > 3)
+    return frozenset(names)
