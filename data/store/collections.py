@@ -10,6 +10,7 @@ from retrievegpt.data.records import Message
 from retrievegpt.data.store.database import Store, now
 
 MAX_NAME_LENGTH = 100
+CACHE_KEY_PREFIX = "collection-"
 _FIELDS = ", ".join(Message._fields)
 
 
@@ -20,6 +21,8 @@ class CollectionInfo(NamedTuple):
     """Names the index folder; random, so a restored database never meets another's index."""
     note: str
     size: int
+    lexical_only: int
+    """Set by `import --no-hdct`: the encoder stays idle until the user asks for it."""
     created: str
 
 
@@ -42,10 +45,23 @@ def collection_info(store: Store, collection_id: int) -> CollectionInfo:
     return CollectionInfo(*row)
 
 
+def revision(store: Store, collection_id: int) -> object:
+    """A value that changes whenever what a search of the collection reads has changed."""
+    query = "select size, revision, lexical_only, name from collections where id = ?"
+    return store.db.conn.execute(query, (collection_id,)).fetchone()
+
+
+def announce_change(store: Store, collection_id: int) -> None:
+    """Tell every process that has the collection open to look at its models and index again."""
+    with store.writing() as db:
+        db.execute("update collections set revision = revision + 1 where id = ?", [collection_id])
+
+
 def create_collection(store: Store, name: str, note: str = "") -> CollectionInfo:
     with store.writing() as db:
         _check_new_name(store, name)
-        row = {"name": name, "cache_key": secrets.token_hex(8), "note": note, "created": now()}
+        key = CACHE_KEY_PREFIX + secrets.token_hex(8)
+        row = {"name": name, "cache_key": key, "note": note, "created": now()}
         return collection_info(store, cast(int, db.table("collections").insert(row).last_pk))
 
 
@@ -53,6 +69,11 @@ def rename_collection(store: Store, collection_id: int, name: str) -> None:
     with store.writing() as db:
         _check_new_name(store, name)
         db.table("collections").update(collection_id, {"name": name})
+
+
+def set_lexical_only(store: Store, collection_id: int, lexical_only: bool) -> None:
+    with store.writing() as db:
+        db.table("collections").update(collection_id, {"lexical_only": lexical_only})
 
 
 def delete_collection(store: Store, collection_id: int) -> None:

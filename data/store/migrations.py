@@ -2,6 +2,8 @@
 
 from sqlite_utils import Database, Migrations
 
+from retrievegpt.data.store import exchange_schema
+
 FORMAT_VERSION = 1
 
 migrations = Migrations("retrievegpt")
@@ -18,6 +20,8 @@ def m001_library(db: Database) -> None:
             cache_key text not null,
             note text not null default '',
             size integer not null default 0,
+            lexical_only integer not null default 0,
+            revision integer not null default 0,
             created text not null
         )""",
         f"""create table messages (
@@ -33,6 +37,7 @@ def m001_library(db: Database) -> None:
             id integer primary key autoincrement,
             {_COLLECTION},
             kind text not null,
+            ready integer not null,
             parameters text not null,
             created text not null
         )""",
@@ -48,8 +53,10 @@ def m001_library(db: Database) -> None:
             session_id integer not null references sessions on delete cascade,
             query text not null,
             created text not null,
-            result blob not null
+            scores blob not null,
+            view blob not null
         )""",
         "create index searches_by_session on searches (session_id)",
+        *exchange_schema.STATEMENTS,
     ):
         db.execute(statement)

@@ -1,0 +1,29 @@
+"""Fetching a model's file from the Hugging Face hub, with progress."""
+
+import io
+import threading
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import constants, hf_hub_download
+from huggingface_hub.utils import logging
+from tqdm import tqdm
+
+from retrievegpt.engine.progress import Progress
+
+
+def download_file(model: str, name: str, progress: Progress) -> Path:
+    class Bar(tqdm):  # type: ignore[misc]
+        def __init__(self, **options: Any) -> None:
+            super().__init__(**{**options, "file": io.StringIO(), "disable": False})
+
+        def update(self, n: float = 1) -> None:
+            super().update(n)
+            progress("Downloading the encoder", int(self.n), self.total)
+
+    # tqdm's own lock starts a helper process, which fails once Textual has taken over stderr.
+    Bar.set_lock(threading.RLock())
+    constants.HF_HUB_DISABLE_TELEMETRY = True
+    logging.set_verbosity(logging.CRITICAL)
+    progress("Downloading the encoder", 0, None)
+    return Path(hf_hub_download(model, name, tqdm_class=Bar, token=False))

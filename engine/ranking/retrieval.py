@@ -1,0 +1,112 @@
+"""The first stage: what BM25, HDCT and the sentence vectors find for one query."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from retrievegpt.engine.arrays import Array, top
+from retrievegpt.engine.hdct.encoder import Encoder
+from retrievegpt.engine.hdct.model import passage_weights
+from retrievegpt.engine.hdct.weighted import WeightedIndex
+from retrievegpt.engine.index.conversations import Conversations
+from retrievegpt.engine.index.lexical import BM25, LexicalIndex
+from retrievegpt.engine.index.postings import Bm25, Postings
+from retrievegpt.engine.index.scoring import Grouping, Matches, Term, match, total
+from retrievegpt.engine.ranking.pool import unscored
+from retrievegpt.engine.ranking.scores import Scores
+
+PANE = 50
+"""How many candidates and answers a search shows."""
+DEPTH = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Indexes:
+    """All that a query reads, as of one moment."""
+
+    lexical: LexicalIndex
+    weighted: WeightedIndex | None = None
+
+    @property
+    def conversations(self) -> Conversations:
+        return (self.weighted or self.lexical).conversations
+
+    @property
+    def best_postings(self) -> Postings:
+        return (self.weighted or self.lexical).postings
+
+    @cached_property
+    def threads(self) -> Grouping:
+        """Each thread as one HDCT document, whose passages are its messages."""
+        conversations, postings = self.conversations, self.best_postings
+        weights = passage_weights(conversations.depths + 1, "decay").astype(np.float32)
+        lengths = np.bincount(conversations.group_of, weights * postings.lengths)
+        norms = Bm25(float(postings.ceiling) - 1, BM25.b).norms(lengths)
+        return Grouping(conversations.group_of, weights, norms)
+
+
+class Retrieval:
+    """One query's first-stage scores, each computed when first wanted."""
+
+    def __init__(
+        self, indexes: Indexes, query: str, spelling: bool, encoder: Encoder | None = None
+    ) -> None:
+        self.indexes, self.query, self._encoder = indexes, query, encoder
+        self.terms: list[Term] = indexes.lexical.terms(query, spelling)
+
+    @cached_property
+    def bm25_matches(self) -> list[Matches]:
+        return [match(self.indexes.lexical.postings, term) for term in self.terms]
+
+    @cached_property
+    def hdct_matches(self) -> list[Matches]:
+        weighted = self.indexes.weighted
+        return [match(weighted.postings, term) for term in self.terms] if weighted else []
+
+    @cached_property
+    def bm25(self) -> Array:
+        return total(self.bm25_matches, self.indexes.lexical.size)
+
+    @cached_property
+    def hdct(self) -> Array:
+        return total(self.hdct_matches, self.indexes.lexical.size)
+
+    @cached_property
+    def thread_scores(self) -> Array:
+        postings, threads = self.indexes.best_postings, self.indexes.threads
+        return total([match(postings, term, threads) for term in self.terms], len(threads.norms))
+
+    @cached_property
+    def vector(self) -> Array | None:
+        return self._encoder.embed(self.query) if self._encoder and self.terms else None
+
+    def rows(self, candidates: Array, alone: Array | None = None) -> Scores:
+        """The candidates' threads, with their BM25 and HDCT scores."""
+        rows = unscored(self.indexes.conversations, candidates, alone)
+        bm25, hdct = self.bm25[rows.positions], self.hdct[rows.positions]
+        return replace(
+            rows, bm25=np.where(bm25 > 0, bm25, np.nan), hdct=np.where(hdct > 0, hdct, np.nan)
+        )
+
+    def shown(self) -> Array:
+        return np.concatenate((top(self.bm25, PANE), top(self.hdct, PANE)))
+
+    def candidates(self, depth: int = DEPTH) -> Array:
+        """The best of every source, with enough threads to rank this many messages."""
+        conversations, weighted = self.indexes.conversations, self.indexes.weighted
+        sources = [top(self.bm25, depth), top(self.hdct, depth // 4)]
+        if weighted and self.vector is not None:
+            sources.append(weighted.vectors.nearest(self.vector, depth // 4))
+        if conversations.layout == "documents":
+            return np.concatenate(sources)
+        sources.append(
+            conversations.order[conversations.starts[top(self.thread_scores, depth // 4)]]
+        )
+        ranks = np.concatenate([np.arange(len(source)) for source in sources])
+        merged = np.concatenate(sources)[np.argsort(ranks, kind="stable")]
+        groups, first = np.unique(conversations.group_of[merged], return_index=True)
+        costs = np.zeros(len(merged))
+        sizes = conversations.starts[groups + 1] - conversations.starts[groups]
+        costs[first] = np.minimum(sizes, 30)
+        return np.concatenate((merged[np.cumsum(costs) <= 1.6 * depth], self.shown()))

@@ -1,0 +1,8 @@
+import click
+
+
+@click.command()
+def weigh() -> None: ...
+
+
+train = refit = weigh
