@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-from retrievegpt.data.readers import read_batches
+from retrievegpt.data.readers.batches import read_batches
 from retrievegpt.data.readers.identity import History
 from retrievegpt.data.readers.ledger import Ledger
 from retrievegpt.data.readers.options import DEFAULT_OPTIONS, ReadOptions, Tally, counted

@@ -192,6 +192,7 @@ def test_ids_and_text_are_made_fit_to_store(read):
         ("0000-00-00 00:00:00", None),
         ("2 days ago", None),
         ("March 25", None),
+        ("2024-03-25 21:" + "9" * 30, None),
     ],
 )
 def test_times_are_made_plain(read, written, time):

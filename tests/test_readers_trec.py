@@ -52,6 +52,7 @@ def test_ms_marco(read):
         Message("1", "message"),
     ]
     assert read("D1\thttp://example.org\tTren\tkobe\n") == [Message("D1", "kobe", title="Tren")]
+    assert read('"1"\t"ek ""dui"""\n') == [Message("1", 'ek "dui"')]
     assert "line 2: expected 2 cells" in read.refusal("0\tha\n1 na\n")
 
 
@@ -79,6 +80,7 @@ def test_topics_in_every_form(tmp_path, content):
     [
         "7 0 a 2\n7 0 b 0\n\n8\tQ0\ta\t-1\n8 0 a -1\n",
         "query-id\tcorpus-id\tscore\n7\ta\t2\n7\tb\t0\n8\ta\t-1\n",
+        "Score\tCorpus Id\tQuery Id\tnote\n2\ta\t7\tx\n0\tb\t7\tx\n-1\ta\t8\tx\n",
         '\ufeffqid,iter,docno,rel\r\n"7",0,a,2.0\r\n7,0,b,0\r\n,,,\r\n8,0,a,-1',
     ],
 )
@@ -105,6 +107,7 @@ def test_a_run_is_in_the_order_of_trec_eval(tmp_path):
         (read_qrels, "", "no line of"),
         (read_topics, "7\tha\n7\tna\n", "line 2: two different topics"),
         (read_topics, "tren kobe\n", "line 1: expected an id, a tab"),
+        (read_topics, "7\tflat chai\n2 bhk\n", "line 2: expected an id, a tab"),
         (read_topics, "7 0 a 1\n", "qrels or a run"),
         (read_topics, "<top>\n<num>7</num>\n</top>", "line 1: a topic needs"),
         (read_topics, "", "no topics"),

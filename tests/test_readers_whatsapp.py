@@ -70,6 +70,12 @@ def test_lines_that_look_like_headers_stay_in_their_message(read):
     assert read.texts(chat) == [text, "ok"]
 
 
+def test_a_chat_is_not_taken_for_a_sheet_nor_a_sheet_for_a_chat(read):
+    line = "25/03/24, 9:05 pm - Rimi: name, message"
+    assert read.texts(f"{line}\n") == ["name, message"]
+    assert read.texts(f'id,text\n1,"copied\n{line}"\n') == [f"copied\n{line}"]
+
+
 def chat_on(*days):
     return "".join(f"{day}, 10:00 - Rimi: din {number}\n" for number, day in enumerate(days))
 

@@ -4,40 +4,21 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
-from retrievegpt.data.errors import InputError
-from retrievegpt.data.readers.files import holds_posts, sources_at
-from retrievegpt.data.readers.formats import messages_in
-from retrievegpt.data.readers.identity import History
-from retrievegpt.data.readers.ledger import Ledger
-from retrievegpt.data.readers.options import DEFAULT_OPTIONS, ReadOptions, Tally, listed
-from retrievegpt.data.readers.source import NotMessages, Reading, Unrecognised
+from retrievegpt.data.readers.options import DEFAULT_OPTIONS, ReadOptions, Tally
 from retrievegpt.data.records import Message
 
-__all__ = ["ReadOptions", "Tally", "read_batches", "read_messages"]
+__all__ = ["ReadOptions", "Tally", "read_messages"]
 
 
 def read_messages(
     paths: Sequence[Path], options: ReadOptions = DEFAULT_OPTIONS, tally: Tally | None = None
 ) -> Iterator[Message]:
     """The messages in files, folders and archives, each id once."""
+    # Every command imports this package for its options; few of them read a file.
+    from retrievegpt.data.readers.batches import read_batches
+    from retrievegpt.data.readers.identity import History
+    from retrievegpt.data.readers.ledger import Ledger
+    from retrievegpt.data.readers.source import Reading
+
     reading = Reading(options, tally or Tally(), History())
     return chain.from_iterable(read_batches(paths, reading, Ledger()))
-
-
-def read_batches(
-    paths: Sequence[Path], reading: Reading, ledger: Ledger
-) -> Iterator[list[Message]]:
-    tally = reading.tally
-    for path in sorted(paths, key=lambda path: not holds_posts(path)):
-        for source in sources_at(path, reading):
-            source.is_only_file = source.named_by_user and len(paths) == 1
-            with source.blamed():
-                try:
-                    yield from ledger.new_batches(messages_in(source), source)
-                except Unrecognised as error:
-                    if source.named_by_user and not isinstance(error, NotMessages):
-                        raise
-                    tally.pass_over(source.file_name, error.reason)
-    if not tally.read:
-        found_nothing = f"Found no messages in {listed([str(path) for path in paths])}."
-        raise InputError(" ".join([found_nothing, *tally.lines()]))

@@ -11,13 +11,14 @@ from retrievegpt.data.readers.source import Source
 from retrievegpt.data.readers.times import plain_time
 from retrievegpt.data.records import Message
 
+_NOT_GRAPH_KEYS = {"text", "body", "comment", "content", "thread", "reply_to", "parent_id"}
 _WITHHELD = "withheld "
 """Starts the passing id of a post whose own id Facebook did not give."""
 
 
 def is_post(record: Record) -> bool:
     has_comments = isinstance(record.get("comments"), dict | list)
-    return "text" not in record and (
+    return not record.keys() & _NOT_GRAPH_KEYS and (
         ("message" in record and has_comments)
         or ("created_time" in record and bool(record.keys() & {"message", "story", "id"}))
     )

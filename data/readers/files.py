@@ -93,13 +93,21 @@ def _decompressed(source: Source, allowance: Allowance) -> Iterator[Source]:
         yield inner
 
 
+def open_zip(stream: IO[bytes]) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(stream)
+    except NotImplementedError as error:
+        raise zipfile.BadZipFile(error) from error
+
+
 def _zip_members(source: Source, allowance: Allowance) -> Iterator[Source]:
     on_disk = source.allowance is None and source.stream.seekable()
-    with zipfile.ZipFile(source.stream if on_disk else source.whole()) as archive:
+    with open_zip(source.stream if on_disk else source.whole()) as archive:
         members = [
             member
             for member in archive.infolist()
-            if not member.is_dir() and not any(map(_is_clutter, PurePath(member.filename).parts))
+            if not member.filename.endswith("/")
+            and not any(map(_is_clutter, PurePath(member.filename).parts))
         ]
         members = _without_attachments(members, source)
         allowance.check(sum(member.file_size for member in members))

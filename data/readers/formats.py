@@ -7,13 +7,13 @@ from itertools import chain
 from retrievegpt.data.readers import facebook, messenger, reddit, telegram, youtube
 from retrievegpt.data.readers.columns import MESSAGE_NAMES, NoTextColumn
 from retrievegpt.data.readers.json_entries import is_json, json_entries
+from retrievegpt.data.readers.judgments import is_qrels_or_run
 from retrievegpt.data.readers.keyed import read_keyed
 from retrievegpt.data.readers.marco import is_marco, read_marco
 from retrievegpt.data.readers.sgml import opens, read_trec_documents
 from retrievegpt.data.readers.sheets import read_sheet
 from retrievegpt.data.readers.source import NotMessages, Source, Unreadable, Unrecognised
 from retrievegpt.data.readers.tables import first_row, text_header, text_table
-from retrievegpt.data.readers.trec import is_qrels_or_run
 from retrievegpt.data.readers.whatsapp import is_whatsapp, read_whatsapp
 from retrievegpt.data.readers.workbooks import is_workbook, workbook_tables
 from retrievegpt.data.records import Message
@@ -58,7 +58,7 @@ def messages_in(source: Source) -> Iterator[Message]:
 def _text_messages(source: Source) -> Iterator[Message]:
     opening = source.opening
     header = text_header(source, MESSAGE_NAMES)
-    if is_whatsapp(opening) and not (header and header.row == 0):
+    if is_whatsapp(opening.partition("\n")[0] if header and header.row == 0 else opening):
         return read_whatsapp(source)
     if header and (len(header.found) > 1 or not is_marco(opening)):
         _pass_over_queries(source, len(header.cells))

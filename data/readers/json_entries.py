@@ -1,6 +1,7 @@
 """The records of a JSON Lines file or of a JSON document, one at a time."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
@@ -21,7 +22,7 @@ _decode = json.JSONDecoder(strict=False).raw_decode
 
 
 def is_json(opening: str) -> bool:
-    return opening.startswith("{") or (opening[:1] == "[" and opening[1:].lstrip()[:1] in "{]")
+    return bool(re.match(r'\{\s*["}]|\[\s*[{\]]', opening))
 
 
 def json_entries(source: Source) -> Iterator[Entry]:

@@ -1,8 +1,9 @@
-"""MS MARCO's TSV, without a header or quoting: `id, passage` or `id, url, title, body`."""
+"""MS MARCO's TSV, without a header: `id, passage` or `id, url, title, body`."""
 
 from collections.abc import Iterator
 
 from retrievegpt.data.readers.source import Source, Unreadable
+from retrievegpt.data.readers.tables import unquoted
 from retrievegpt.data.records import Message
 
 
@@ -18,7 +19,7 @@ def read_marco(source: Source) -> Iterator[Message]:
     has_titles = source.opening.partition("\n")[0].rstrip().count("\t") == 3
     width = 4 if has_titles else 2
     for line in filter(str.strip, source.lines()):
-        cells = [cell.strip() for cell in line.split("\t", width - 1)]
+        cells = [unquoted(cell) for cell in line.split("\t", width - 1)]
         if len(cells) < width:
             raise Unreadable(f"expected {width} cells separated by tabs, as on the first line")
         yield Message(cells[0], cells[-1], title=cells[2] or None if has_titles else None)

@@ -12,6 +12,7 @@ _ATTRIBUTES = r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*+\s*""
 TAG = re.compile(rf"<(/?)([A-Za-z][\w.:-]*+){_ATTRIBUTES}/?>")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
 _INLINE = {"a", "b", "i", "u", "em", "strong", "span", "font", "sub", "sup"}
+_INDENT = re.compile(r"\s{0,80}")
 _BREAK = "\x1e"
 _BODIES = {"body", "text"}
 _TITLES = {"title", "head", "headline", "hl", "ti"}
@@ -41,7 +42,7 @@ def elements(source: Source, name: str) -> Iterator[str]:
             elif tag[1] and opened_at:
                 source.place, opened_at = opened_at, 0
                 yield "".join([*parts, line[start : tag.start()]])
-            elif not line[: tag.start()].strip():
+            elif _INDENT.fullmatch(line, 0, tag.start()):
                 source.place = opened_at or number
                 fault = "closes nothing" if tag[1] else "is not closed before the next one"
                 raise Unreadable(f"this {tag[0]} {fault}")

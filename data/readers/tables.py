@@ -1,6 +1,7 @@
 """The rows under the header of a CSV or TSV."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from retrievegpt.data.readers.columns import Names, candidates
 from retrievegpt.data.readers.source import Source, Unreadable
 
 _SEPARATORS = "\t,;|"
+_QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
 _NO_SEPARATOR = "\x1f"
 ROWS_ABOVE_HEADER = 50
 
@@ -47,6 +49,12 @@ def _split(opening: str, separator: str) -> Iterator[list[str]]:
     # Line by line, so that a stray quote in a title cannot swallow the header.
     for line in opening.split("\n", ROWS_ABOVE_HEADER)[:ROWS_ABOVE_HEADER]:
         yield next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
+def unquoted(cell: str) -> str:
+    """A cell of a file that has no header, without the quotes that a spreadsheet put on."""
+    quoted = _QUOTED.fullmatch(cell := cell.strip())
+    return quoted[1].replace('""', '"') if quoted else cell
 
 
 def first_row(opening: str) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 from retrievegpt.data.readers.identity import digest
 from retrievegpt.data.readers.json_entries import Entry, Record
 from retrievegpt.data.readers.source import Source
-from retrievegpt.data.readers.times import plain_time
+from retrievegpt.data.readers.times import with_plain_times
 from retrievegpt.data.records import Message
 
 
@@ -19,6 +19,10 @@ def is_telegram(record: Record) -> bool:
 
 def read_telegram(entries: Iterable[Entry], source: Source) -> Iterator[Message]:
     source.format, source.ids_are_universal = "Telegram", True
+    return with_plain_times(_messages(entries, source), source)
+
+
+def _messages(entries: Iterable[Entry], source: Source) -> Iterator[Message]:
     waiting: list[Entry] = []
     for chat, record in entries:
         # Telegram writes a chat's id before its messages; a tool that reorders keys may not.
@@ -45,7 +49,7 @@ def _message(chat: Record, record: Record, source: Source) -> Iterator[Message]:
         f"{channel}-{record['id']}",
         text.strip(),
         author=record.get("from") or record.get("from_id"),
-        time=plain_time(record.get("date") or record.get("date_unixtime")),
+        time=str(record["date"]),
         reply_to=f"{channel}-{parent}" if parent else None,
         channel=channel,
     )

@@ -23,7 +23,7 @@ def plain_time(value: object) -> str | None:
         moment = _moment(text)
         if moment.tzinfo:
             moment = moment.astimezone(UTC).replace(tzinfo=None)
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError):
         return None
     return moment.isoformat(" ", "seconds")
 

@@ -1,10 +1,10 @@
 """The tables in an XLSX, XLS or ODS workbook."""
 
-import zipfile
 from collections.abc import Iterator
 
+from retrievegpt.data.readers import limits
 from retrievegpt.data.readers.columns import Names, NoTextColumn, cell_text
-from retrievegpt.data.readers.files import ZIP, is_office_document
+from retrievegpt.data.readers.files import ZIP, is_office_document, open_zip
 from retrievegpt.data.readers.options import excerpt
 from retrievegpt.data.readers.source import Allowance, NotMessages, Source, Unreadable
 from retrievegpt.data.readers.tables import ROWS_ABOVE_HEADER, Table, best_header, possible_headers
@@ -22,7 +22,7 @@ def workbook_tables(source: Source, names: Names) -> Iterator[Table]:
 
     content, source.unit = source.whole(), "row"
     if source.head.startswith(ZIP):
-        parts = zipfile.ZipFile(content).infolist()
+        parts = open_zip(content).infolist()
         if not any(part.filename.startswith("xl/") for part in parts) and (
             b"opendocument.spreadsheet" not in source.head[:100]
         ):
@@ -35,6 +35,8 @@ def workbook_tables(source: Source, names: Names) -> Iterator[Table]:
         workbook = CalamineWorkbook.from_filelike(content)
         for sheet in workbook.sheets_metadata:
             cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
+            if cells.total_height * cells.width > limits.SHEET_CELLS:
+                raise Unreadable(limits.TOO_MANY_CELLS)
             rows = [[cell_text(cell).strip() for cell in row] for row in cells.iter_rows()]
             blank = next((number for number, row in enumerate(rows) if any(row)), 0)
             header = best_header(possible_headers(rows[blank:], names, source))
