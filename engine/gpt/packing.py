@@ -13,7 +13,7 @@ from retrievegpt.engine.text.words import words
 MESSAGES_PER_REQUEST = 48
 MESSAGE_BYTES = 6000
 QUERY_BYTES = 2000
-CONTEXT_BYTES = 600
+CONTEXT_BYTES = 400
 """Of an opening post or an earlier message that is shown but not scored."""
 
 

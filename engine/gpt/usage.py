@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from retrievegpt.data.readers.options import counted
 from retrievegpt.engine.gpt.settings import GptSettings
 
 BYTES_PER_TOKEN = 3.6
@@ -47,8 +48,8 @@ class Estimate:
 
     def describe(self) -> str:
         parts = [
-            f"{_counted(self.requests, 'request')} for {_counted(self.messages, 'message')}",
-            f"about {_counted(self.tokens, 'token')}",
+            f"{counted(self.requests, 'request')} for {counted(self.messages, 'message')}",
+            f"about {counted(self.tokens, 'token')}",
             "no price set" if self.cost is None else f"about {dollars(self.cost)}",
         ]
         return ", ".join(parts) + (f"; {self.answered:,} already scored" if self.answered else "")
@@ -70,11 +71,11 @@ class Usage:
         self.cost = _add_costs(self.cost, cost_of(settings, input_tokens, output_tokens))
 
     def describe(self) -> str:
-        parts = [_counted(self.requests, "request"), _counted(self.tokens, "token")]
+        parts = [counted(self.requests, "request"), counted(self.tokens, "token")]
         if self.cost is not None:
             parts.append(dollars(self.cost))
         if self.failures:
-            parts.append(f"{_counted(self.failures, 'message')} failed")
+            parts.append(f"{counted(self.failures, 'message')} failed")
         return ", ".join(parts)
 
 
@@ -86,7 +87,3 @@ def dollars(amount: float) -> str:
 
 def _add_costs(first: float | None, second: float | None) -> float | None:
     return second if first is None else first + (second or 0)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
