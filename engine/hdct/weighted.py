@@ -9,8 +9,6 @@ import numpy as np
 from retrievegpt.engine.arrays import Array
 from retrievegpt.engine.hdct.model import HdctModel, bm25_for
 from retrievegpt.engine.index import folders
-from retrievegpt.engine.index.conversations import Conversations
-from retrievegpt.engine.index.inference import find_conversations
 from retrievegpt.engine.index.lexical import VERSION, LexicalIndex
 from retrievegpt.engine.index.postings import Entries, Postings, build_postings
 from retrievegpt.engine.index.vectors import Vectors, build_vectors
@@ -28,7 +26,6 @@ class WeightedIndex:
         self.model_id, self.model = model_id, model
         self.postings = Postings(**folders.under("postings.", arrays))
         self.vectors = Vectors(**folders.under("vectors.", arrays))
-        self.conversations = Conversations(**folders.under("conversations.", arrays))
         self.size = len(self.postings.lengths)
 
 
@@ -70,11 +67,9 @@ def extend_weighted(
         done += len(vectors[-1])
     postings = build_postings(parts, len(index.words), index.size, bm25_for(parts))
     dense = build_vectors(np.concatenate(vectors))
-    conversations = find_conversations(index.traits, index.postings, dense)
     arrays = {
         **folders.prefixed("postings.", postings._asdict()),
         **folders.prefixed("vectors.", dense._asdict()),
-        **folders.prefixed("conversations.", conversations._asdict()),
     }
     folders.save_arrays(_folder(cache, model_id), arrays)
     folders.remove(chunks)

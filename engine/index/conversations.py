@@ -20,8 +20,6 @@ class Conversations(NamedTuple):
     reading: Array
     """For each position, a number that is one more than its predecessor's in its thread or, where
     there are no threads, its file. The paper's rule follows this, not inferred conversations."""
-    opens: Array
-    """The probability that each message opens a conversation."""
     layout_name: Array
 
     @property
@@ -64,7 +62,7 @@ def parents(traits: Traits) -> Array:
     return found
 
 
-def arrange(traits: Traits, stream: Array, roots: Array, opens: Array) -> Conversations:
+def arrange(traits: Traits, stream: Array, roots: Array) -> Conversations:
     """The real threads, then the stream, whose i-th message joins that at index roots[i]."""
     size = len(traits.ids)
     threaded = _thread_order(traits)
@@ -77,14 +75,12 @@ def arrange(traits: Traits, stream: Array, roots: Array, opens: Array) -> Conver
     slot_of[order] = np.arange(size)
     afresh = np.concatenate((thread_starts, run_starts(traits.channels[stream])))
     reading[np.concatenate((threaded, stream))] = np.cumsum(1 + afresh)
-    all_opens = np.empty(size, dtype=np.float32)
-    all_opens[threaded], all_opens[stream] = thread_starts, opens
     sizes = np.bincount(group_of)
     layout = "threads" if len(threaded) >= len(stream) else "inferred"
     if sizes[sizes > 1].sum() * 2 <= size:
         layout = "documents"
     starts = offsets_of(sizes)
-    return Conversations(order, starts, group_of, slot_of, reading, all_opens, np.array(layout))
+    return Conversations(order, starts, group_of, slot_of, reading, np.array(layout))
 
 
 def _thread_order(traits: Traits) -> Array:

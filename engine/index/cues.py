@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from retrievegpt.engine.arrays import Array
+
 CUES = (
     "question_mark",
     "exclamation",
@@ -53,3 +55,8 @@ def cues_of(chunk: str, chunk_words: Sequence[str]) -> int:
         for mark in _MARKS.finditer(chunk):
             bits |= BIT[mark.lastgroup or ""]
     return bits
+
+
+def cue_features(cues: Array, closing_cues: Array) -> dict[str, Array]:
+    found = {name: (cues & bit) > 0 for name, bit in BIT.items()}
+    return {**found, "ends_asking": (closing_cues & BIT["question_mark"]) > 0}

@@ -22,7 +22,7 @@ from retrievegpt.engine.index.postings import Bm25, Postings, build_postings
 from retrievegpt.engine.index.scoring import Term
 from retrievegpt.engine.text.query import is_code_mixed, parse_query
 
-VERSION = f"1.{spelling.TABLES_VERSION}"
+VERSION = f"2.{spelling.TABLES_VERSION}"
 """Raised whenever the words or the arrays change, so that older caches are rebuilt."""
 BM25 = Bm25(k1=1.2, b=0.75)
 MAX_QUERY_LENGTH = 100_000

@@ -30,7 +30,7 @@ class Indexes:
 
     @property
     def conversations(self) -> Conversations:
-        return (self.weighted or self.lexical).conversations
+        return self.lexical.conversations
 
     @property
     def best_postings(self) -> Postings:
