@@ -50,6 +50,7 @@ def test_a_template_in_the_file_is_found_beside_it(tmp_path):
         ('[gpt]\nprompt = "long"', "thread or paper"),
         ('[gpt]\nbase_url = "localhost:11434"', "must look like"),
         ('[gpt]\nbase_url = "http://localhost:port"', "must look like"),
+        ('[gpt]\nbase_url = "http://localhost/v1?key=1"', "key in OPENAI_API_KEY"),
         ('[gpt]\napi_key = "sk-“abc”"', "copy it again"),
         ('[gpt]\ntemplate = "absent.txt"', "Cannot read .*absent.txt"),
         ("[gpt]\ninput_price = 1", "both"),
@@ -64,7 +65,7 @@ def test_a_bad_setting_is_named(tmp_path, config, cause):
 
 def test_credentials_are_never_shown():
     settings = GptSettings(
-        api_key="hidden-key", base_url="https://me:hidden@Models.invalid:8443/v1/?key=hidden"
+        api_key="hidden-key", base_url="https://me:hidden@Models.invalid:8443/v1/"
     )
     assert settings.host == "models.invalid:8443"
     assert settings.public()["base_url"] == "https://models.invalid:8443/v1"

@@ -90,6 +90,8 @@ class GptSettings:
             usable = False
         if not usable or not re.fullmatch(r"[!-~]+", self.base_url):
             raise InputError("The base URL must look like http://localhost:11434/v1.")
+        if re.search(r"[?#]", self.base_url):
+            raise InputError("The base URL cannot hold ? or #. Give a key in OPENAI_API_KEY.")
         if self.api_key and not re.fullmatch(r"[!-~]+", self.api_key):
             raise InputError("The API key holds a space or a stray character: copy it again.")
         if not self.model.strip() or not self.model.isprintable():
@@ -123,7 +125,7 @@ class GptSettings:
     def without_secrets(self, text: str) -> str:
         """A server's words with the credentials masked, as some servers echo them."""
         url = urlsplit(self.base_url)
-        for secret in map(Secret, (self.api_key or "", unquote(url.password or ""), url.query)):
+        for secret in map(Secret, (self.api_key or "", unquote(url.password or ""))):
             if len(secret) >= _SHORTEST_SECRET:
                 text = text.replace(secret, "[key]")
         return text
