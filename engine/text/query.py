@@ -61,4 +61,4 @@ def is_code_mixed(vocabulary: Mapping[str, int], document_frequencies: NDArray[A
         terms = [vocabulary[word] for word in markers if word in vocabulary]
         return int(document_frequencies[terms].sum())
 
-    return occurrences(_BENGALI_MARKERS) > _CODE_MIXED_SHARE * occurrences(ENGLISH)
+    return occurrences(_BENGALI_MARKERS) >= _CODE_MIXED_SHARE * occurrences(ENGLISH)

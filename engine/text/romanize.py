@@ -19,6 +19,7 @@ _OTHERS = _table("অ:o আ:a ই:i ঈ:i উ:u ঊ:u ঋ:ri এ:e ঐ:oi ও:o 
 _GLIDES = _table("অ্যা:a এ্যা:a ওয়া:owa")
 
 _HASANTA = "্"
+_SEMIVOWEL = "য\u09bc"
 _CONSONANT = "[ক-হৰৱ]়?"
 _SYLLABLE = re.compile(
     f"({'|'.join(_GLIDES)})|({_CONSONANT}(?:্{_CONSONANT})*)([{''.join(_VOWEL_SIGNS)}্]?)ঁ?|(.)"
@@ -57,11 +58,14 @@ def _romanize_word(word: str) -> str:
         joined = len(letters) > 1
         if sign:
             vowel = _VOWEL_SIGNS.get(sign, "")
+        elif place == 0 and letters[1:] == ["য"]:
+            vowel = "e"
         else:
             last = place == len(syllables) - 1
-            vowel = "" if place and not joined and (last or open_follows) else "o"
+            silent = last or open_follows or consonants == _SEMIVOWEL
+            vowel = "" if place and not joined and silent else "o"
         parts.append(_cluster(letters, place == 0) + vowel)
-        open_follows = bool(vowel) and not joined
+        open_follows = bool(vowel) and not joined and consonants != "হ"
     return "".join(reversed(parts)) or word
 
 

@@ -1,0 +1,167 @@
+"""Each query word's spellings and forms in one collection, with how far each counts."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from retrievegpt.engine.arrays import Array, sigmoid
+from retrievegpt.engine.spelling import forms
+from retrievegpt.engine.spelling.candidates import NO_TERM, Candidates, candidate_tables
+from retrievegpt.engine.spelling.network import Network
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+
+_CEILING = 0.95
+"""No other spelling counts for more, so the one that was typed wins ties."""
+_FLOOR = 0.01
+_QUESTION_FLOOR = 0.1
+"""Among several words, a doubtful spelling costs time and changes little."""
+_CREDIBLE = 0.05
+_MOST_PROMOTION = 2.5
+_LONE_WORD_POWER = 3
+_CONFIDENT = 0.5
+_ENGLISH_STEM = 0.9
+_ENGLISH_FUZZ = 0.3
+_MIXED_STEM = 0.5
+_ENDING_BY_LENGTH = (0, 0, 0, 0.1, 0.2, 0.3)
+"""The shorter a base, the likelier that it and an ending are another word altogether."""
+_INFLECTIONS = ("s", "ed", "ing")
+_BATCH = 16
+_CACHE_SIZE = 20_000
+
+
+class Variants(NamedTuple):
+    """Likeliest first. Only the spelling that was asked for counts as 1."""
+
+    terms: Array
+    likelihoods: Array
+
+
+@cache
+def shipped_network() -> Network:
+    with np.load(WEIGHTS) as stored:
+        return Network({name: stored[name].astype(np.float32) for name in stored.files})
+
+
+def build_tables(words: Sequence[str], document_frequencies: Array) -> dict[str, Array]:
+    """The arrays in which a `Speller` looks words up."""
+    tables = candidate_tables(words, document_frequencies, shipped_network())
+    return tables | forms.stem_tables(words)
+
+
+class Speller:
+    def __init__(
+        self,
+        words: Sequence[str],
+        vocabulary: Mapping[str, int],
+        document_frequencies: Array,
+        tables: Mapping[str, Array],
+        code_mixed: bool,
+    ) -> None:
+        self._words, self._vocabulary, self._code_mixed = words, vocabulary, code_mixed
+        self._frequencies = np.asarray(document_frequencies)
+        self._tables = {name: np.asarray(table) for name, table in tables.items()}
+        self._candidates = Candidates(self._frequencies, self._tables, shipped_network())
+        self._cache: dict[str, tuple[Variants, Variants]] = {}
+
+    def variants(self, words: Sequence[str]) -> list[Variants]:
+        """The variants of a query's words.
+
+        Messages matching a lone word are best ranked by how surely they hold it, not by their
+        length, so its likelihoods are sharpened and its doubtful spellings kept.
+        """
+        known = {word: found for word in words if (found := self._cache.get(word))}
+        if new := [word for word in dict.fromkeys(words) if word not in known]:
+            fresh = dict(zip(new, self._look_up(new), strict=True))
+            known |= fresh
+            # The cache is replaced, never emptied, so that other threads need no lock.
+            if len(self._cache) > _CACHE_SIZE:
+                self._cache = {}
+            self._cache.update(fresh)
+        return [known[word][len(words) > 1] for word in words]
+
+    def _look_up(self, words: list[str]) -> list[tuple[Variants, Variants]]:
+        # An unknown word may be a known one, respelt, with an ending: ট্রেনটা for train.
+        unknown = [word for word in words if word not in self._vocabulary]
+        bases = {word: forms.bases(word)[-1:] for word in unknown}
+        respelt = self._respell([*words, *(base for cut in bases.values() for base in cut)])
+        results = []
+        stems = forms.same_stem(words, self._words, self._tables)
+        for word, stem_terms in zip(words, stems, strict=True):
+            found = dict(respelt[word])
+            if self._code_mixed:
+                self._add_endings(word, found)
+            for base in bases.get(word, ()):
+                for term, likelihood in respelt[base].items():
+                    _raise(found, [term], likelihood * _ending_likelihood(base))
+            self._add_stems(word, stem_terms, found)
+            results.append(_ranked(found, self._vocabulary.get(word)))
+        return results
+
+    def _respell(self, words: list[str]) -> dict[str, dict[int, float]]:
+        respelt: dict[str, dict[int, float]] = {word: {} for word in words}
+        # Words of like length go together, since a batch is padded to its longest.
+        ordered = sorted(respelt, key=len) if self._words else []
+        batches = -(-len(ordered) // _BATCH)
+        for number in range(batches):
+            batch = ordered[
+                number * len(ordered) // batches : (number + 1) * len(ordered) // batches
+            ]
+            own = np.array([self._vocabulary.get(word, NO_TERM) for word in batch])
+            terms, log_odds = self._candidates.judged(batch, own)
+            likelihoods = _CEILING * sigmoid(log_odds)
+            if not self._code_mixed:
+                known = (own != NO_TERM)[:, None]
+                likelihoods = np.where(known, _ENGLISH_FUZZ * likelihoods**2, likelihoods)
+            rows, columns = np.nonzero((terms != NO_TERM) & (likelihoods >= _FLOOR))
+            kept = rows.tolist(), terms[rows, columns].tolist(), likelihoods[rows, columns].tolist()
+            for row, term, likelihood in zip(*kept, strict=True):
+                respelt[batch[row]][term] = likelihood
+        return respelt
+
+    def _add_endings(self, word: str, found: dict[int, float]) -> None:
+        spellings = {self._words[term]: p for term, p in found.items() if p >= _CONFIDENT}
+        spellings[word] = 1.0
+        for spelling, likelihood in spellings.items():
+            inflected = forms.with_endings(spelling, self._vocabulary)
+            _raise(found, inflected, likelihood * _ending_likelihood(spelling))
+        for base in forms.bases(word):
+            if base in self._vocabulary:
+                family = [self._vocabulary[base], *forms.with_endings(base, self._vocabulary)]
+                _raise(found, family, _ending_likelihood(base))
+
+    def _add_stems(self, word: str, terms: list[int], found: dict[int, float]) -> None:
+        if self._code_mixed and not word.endswith(_INFLECTIONS):
+            # The stemmer would also take the e of a Bengali verb for an English ending.
+            terms = [term for term in terms if self._words[term].endswith(_INFLECTIONS)]
+        _raise(found, terms, _MIXED_STEM if self._code_mixed else _ENGLISH_STEM)
+
+
+def _ending_likelihood(base: str) -> float:
+    return _ENDING_BY_LENGTH[min(len(base), len(_ENDING_BY_LENGTH) - 1)]
+
+
+def _raise(found: dict[int, float], terms: list[int], likelihood: float) -> None:
+    for term in terms:
+        if found.get(term, 0.0) < likelihood:
+            found[term] = likelihood
+
+
+def _ranked(found: dict[int, float], exact: int | None) -> tuple[Variants, Variants]:
+    """A word's variants when it is searched for alone, and among other words."""
+    if exact is not None:
+        found[exact] = 1.0
+    best = max(found.values(), default=0.0)
+    terms = sorted(found, key=found.__getitem__, reverse=True) if best >= _CREDIBLE else []
+    # A word that the collection never spells this way is stood in for by its likeliest spelling.
+    promotion = min(_CEILING / best, _MOST_PROMOTION) if exact is None and terms else 1.0
+    likelihoods = [found[term] * promotion for term in terms]
+    likely = sum(likelihood >= _QUESTION_FLOOR for likelihood in likelihoods)
+    every = Variants(np.array(terms, np.int32), np.array(likelihoods, np.float32))
+    return (
+        Variants(every.terms, every.likelihoods**_LONE_WORD_POWER),
+        Variants(every.terms[:likely], every.likelihoods[:likely]),
+    )
