@@ -1,0 +1,168 @@
+"""The app's shell: its tabs, the open library and collection, and the threads that work for them.
+
+The first frame is painted before the engine and NumPy are imported, so this module and the Search
+screen name them only in functions. A tab other than Search is made once the library is open.
+"""
+
+import asyncio
+import os
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.reactive import var
+from textual.screen import ModalScreen, Screen
+
+from retrievegpt.tui import themes
+from retrievegpt.tui.jobs import FAULTS, Threads, job
+from retrievegpt.tui.plain import visible
+from retrievegpt.tui.screens.base import TABS
+
+if TYPE_CHECKING:
+    from retrievegpt.data.store.collections import CollectionInfo
+    from retrievegpt.engine import Collection, Library
+
+
+def _tab(name: str) -> Screen[None]:
+    module = import_module(f"retrievegpt.tui.screens.{name}")
+    screen: Screen[None] = getattr(module, f"{name.title()}Screen")()
+    return screen
+
+
+class RetrieveGPT(App[Exception]):
+    """What screens use: `library`, `collection`, `info`, `inks`, `thread`, `write`, `say`,
+    `show_tab`, `open_session` and `open_collection`. It exits with the error that stopped it."""
+
+    TITLE = "RetrieveGPT"
+    CSS_PATH = "app.tcss"
+    MODES: ClassVar = {name: partial(_tab, name) for name in TABS}
+    DEFAULT_MODE = "search"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012 - as App types it
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("f1,question_mark", "help", "Help", tooltip="The keys, and how to read the screen"),
+        *(
+            Binding(key, f"tab('{name}')", name.title(), tooltip=f"Go to {name}", show=False)
+            for name, key in TABS.items()
+        ),
+        Binding("f9", "toggle_light", "Light or dark", show=False),
+        Binding("ctrl+q", "quit", "Quit", priority=True),
+    ]
+
+    library: "Library"
+    collection: "Collection"
+    """The one that Search searches."""
+    info: var["CollectionInfo | None"] = var(None, always_update=True)
+    """The open collection's name and size. Watch it to learn that the library has changed."""
+
+    def __init__(self, collection: str | None = None, session: int | None = None) -> None:
+        super().__init__()
+        self._wanted, self._session = collection, session
+        self.opened = asyncio.Event()
+        self.thread = Threads(6)
+        """For whatever reads the library or takes long: `await app.thread(function, *arguments)`."""
+        self.write = Threads(1)
+        """The same for short writes, which keep their order and are finished before quitting."""
+        self.search_thread = Threads(1)
+        for theme in list(self.available_themes.values()):
+            if theme.ansi:  # Shades cannot be mixed from the terminal's unknown colours.
+                self.unregister_theme(theme.name)
+        self.register_theme(themes.DARK)
+        self.register_theme(themes.LIGHT)
+        remembered = themes.remembered_theme()
+        self.theme = remembered if remembered in self.available_themes else themes.DARK.name
+        self._inks: dict[str, themes.Inks] = {}
+
+    @property
+    def inks(self) -> themes.Inks:
+        if self.theme not in self._inks:
+            variables = self.current_theme.to_color_system().generate()
+            self._inks[self.theme] = themes.Inks(variables)
+        return self._inks[self.theme]
+
+    def on_mount(self) -> None:
+        self.watch(self, "theme", themes.remember_theme, init=False)
+        self.call_after_refresh(self._open_library)
+
+    @job()
+    async def _open_library(self) -> None:
+        try:
+            self.library = await self.thread(_library)
+            await self.open_collection(self._wanted)
+        except FAULTS as error:
+            self.exit(error)
+            return
+        self.opened.set()
+        if self._session is not None:
+            self.open_session(self._session)
+
+    async def open_collection(self, name: str | None) -> None:
+        """Make it the one searched; without a name the newest, or the demo in an empty library."""
+        collection = await self.thread(self.library.collection, name)
+        info = await self.thread(lambda: collection.info)
+        self.collection, self.info = collection, info
+
+    async def show_tab(self, name: str) -> Any:
+        """Switch to the tab, and return its screen."""
+        await self.opened.wait()
+        await self.switch_mode(name)
+        return self.get_screen_stack(name)[0]
+
+    @job(exclusive=True)
+    async def open_session(self, session_id: int, search_id: int | None = None) -> None:
+        """Show one of a session's searches in Search, by default its last, ready to continue."""
+        screen = await self.show_tab("search")
+        screen.reopen(session_id, search_id)
+
+    def say(self, text: str) -> None:
+        """A notification that may hold users' text."""
+        self.notify(visible(text), markup=False)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "tab" or not isinstance(self.screen, ModalScreen)
+
+    @job(exclusive=True)
+    async def action_tab(self, name: str) -> None:
+        await self.show_tab(name)
+
+    def action_help(self) -> None:
+        from retrievegpt.tui.screens.help import help_for
+
+        self.push_screen(help_for(self.screen, self.inks))
+
+    def action_toggle_light(self) -> None:
+        self.theme = (themes.LIGHT if self.current_theme.dark else themes.DARK).name
+
+
+def _library() -> "Library":
+    from retrievegpt.engine import Library
+
+    return Library(auto_weigh=False)
+
+
+def run_app(collection: str | None, session: int | None) -> None:
+    if collection is not None or session is not None:
+        collection = _checked(collection, session)
+    app = RetrieveGPT(collection, session)
+    error = app.run()
+    app.write.finish(seconds=3)
+    idle = all(threads.finish(0.2) for threads in (app.write, app.search_thread, app.thread))
+    if error:
+        raise error
+    if not idle:
+        # A download or an index can take minutes to notice. Both are made to survive a kill.
+        os._exit(app.return_code or 0)
+    if app.return_code:
+        raise SystemExit(app.return_code)
+
+
+def _checked(collection: str | None, session: int | None) -> str:
+    """The collection to open. A wrong name is refused before the terminal is taken over."""
+    from retrievegpt.data.store.sessions import get_session
+
+    library = _library()
+    if session is not None:
+        return get_session(library.store, session).collection
+    return library.collection(collection).info.name

@@ -1,0 +1,5 @@
+from retrievegpt.tui.screens.base import TabScreen
+
+
+class SearchScreen(TabScreen):
+    pass

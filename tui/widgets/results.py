@@ -1,0 +1,164 @@
+"""Any `SearchResult`, live, stored or from a run: the three lists, the thread and the message."""
+
+from collections.abc import Container, Mapping
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container as Group
+from textual.containers import Vertical
+
+from retrievegpt.data.store.exchanges import get_exchange
+from retrievegpt.engine.result import PANES, SearchResult
+from retrievegpt.tui.jobs import FAULTS, job, report_fault
+from retrievegpt.tui.plain import visible
+from retrievegpt.tui.screens.dialogs import Reader
+from retrievegpt.tui.widgets.candidates import CandidateList
+from retrievegpt.tui.widgets.detail import DetailPane
+from retrievegpt.tui.widgets.exchange import exchange_paragraphs
+from retrievegpt.tui.widgets.lines import LineList
+from retrievegpt.tui.widgets.shown import Shown
+from retrievegpt.tui.widgets.thread import ThreadTable
+
+if TYPE_CHECKING:
+    from retrievegpt.tui.app import RetrieveGPT
+
+
+class ResultsView(Vertical):
+    """Call `show`, and perhaps `select`. Copying, judging and the prompt viewer are its own."""
+
+    app: "RetrieveGPT"
+    BINDING_GROUP_TITLE = "In the results"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "read", "Read", tooltip="Read the message in full", priority=True),
+        Binding("c", "copy", "Copy", tooltip="Copy the message"),
+        Binding("p", "prompt", "Prompt", tooltip="Show GPT's prompt and reply", show=False),
+        Binding("z", "zoom", "Zoom", tooltip="Fill the screen with this pane, or go back"),
+        Binding("right_square_bracket", "thread(1)", key_display="]", tooltip="Next thread"),
+        Binding("left_square_bracket", "thread(-1)", key_display="[", tooltip="Previous thread"),
+    ]
+    HELP = """
+    BM25 ranks by the question's words, and HDCT by learned weights for them. ▲ and ▼ are places \
+gained or lost against BM25's list; "new" is not in it. Answers is the final order, by the \
+probability that a message answers the question. After ‹ is the post that it replies to.
+
+    In the thread, Local is the built-in judge's score and GPT the model's own. Paper is the \
+judge's score, plus 0.2 after a relevant message if it is at least 0.3; ✓ is above 0.5. Chain is \
+the fitted model's probability; ✓ is on its likeliest run of answers, the Viterbi path. A dash \
+is no score. ● is judged relevant, and ○ not relevant.
+    """
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.lists = {pane: CandidateList(pane) for pane in PANES}
+        self.thread, self.detail = ThreadTable(), DetailPane()
+        self.shown: Shown | None = None
+        self.position: int | None = None
+        """The selected message's."""
+        self.hdct_note = ""
+        """Said in an empty HDCT pane instead of the result's own reason."""
+
+    def compose(self) -> ComposeResult:
+        yield Group(*self.lists.values(), id="lists")
+        yield self.thread
+        yield self.detail
+
+    def show(
+        self,
+        result: SearchResult,
+        collection_id: int,
+        marks: Mapping[str, int] | None = None,
+        keep_place: bool = False,
+        awaited: Container[int] = (),
+    ) -> None:
+        """`marks` are relevance grades by message id. The best answer is selected, unless
+        `keep_place` is set and the selected message is still there."""
+        self._collection_id, self.thread.awaited = collection_id, awaited
+        self.shown = Shown(result, marks or {})
+        kept = self.position if keep_place and self.position in result.scores.row_of else None
+        for pane in self.lists.values():
+            if kept is None:
+                pane.rewind()
+            pane.show(self.shown, self.hdct_note)
+        listed = (p for pane in reversed(self.lists.values()) for p in pane.positions)
+        self.select(next(listed, None) if kept is None else kept)
+
+    def show_candidates(self, result: SearchResult) -> None:
+        """Refresh BM25 and HDCT alone, while the answers are on their way."""
+        shown = Shown(result)
+        for pane in (self.lists["bm25"], self.lists["hdct"]):
+            pane.rewind()
+            pane.show(shown, self.hdct_note)
+
+    @property
+    def row(self) -> int | None:
+        """The selected message's, in the result's scores."""
+        if self.shown is None or self.position is None:
+            return None
+        return self.shown.result.scores.row_of.get(self.position)
+
+    def select(self, position: int | None) -> None:
+        """Select the message at this position of the collection, in every pane."""
+        self.position = position
+        for pane in self.lists.values():
+            pane.point_at_position(position)
+        if self.shown is not None and (row := self.row) is not None:
+            try:
+                self.thread.show(self.shown, row)
+                self.detail.explain(self.shown, row)
+                return
+            except FAULTS as error:
+                report_fault(self, error)
+        self.position = None
+        self.thread.clear()
+        self.detail.clear()
+
+    def on_line_list_moved(self, event: LineList.Moved) -> None:
+        event.stop()
+        source = event.source
+        if event.index >= source.count or self.shown is None:
+            return
+        if isinstance(source, CandidateList):
+            self.select(source.positions[event.index])
+        else:
+            self.select(int(self.shown.result.scores.positions[self.thread.rows[event.index]]))
+
+    def on_line_list_chosen(self, event: LineList.Chosen) -> None:
+        event.stop()
+        self.action_read()
+
+    def action_thread(self, steps: int) -> None:
+        if self.shown is None or not (threads := self.shown.result.threads):
+            return
+        scores = self.shown.result.scores
+        now = next((n for n, rows in enumerate(threads) if self.row in rows), -steps)
+        rows = threads[(now + steps) % len(threads)].tolist()
+        listed = (int(row) for pane in reversed(PANES) for row in self.shown.result.panes[pane])
+        self.select(int(scores.positions[next(row for row in listed if row in rows)]))
+
+    def action_zoom(self) -> None:
+        if self.screen.maximized:
+            self.screen.minimize()
+        elif self.screen.focused:
+            self.screen.maximize(self.screen.focused, container=False)
+
+    def action_read(self) -> None:
+        if self.shown and (row := self.row) is not None:
+            title = f"{self.shown.unit}: {self.shown.opening(row, 200)}"
+            self.app.push_screen(Reader(title, self.detail.paragraphs()))
+
+    def action_copy(self) -> None:
+        if self.shown and (row := self.row) is not None:
+            self.app.copy_to_clipboard(visible(self.shown.result.message(row).full_text))
+            self.app.say("Copied the message.")
+
+    @job(exclusive=True)
+    async def action_prompt(self) -> None:
+        if self.shown is None or (row := self.row) is None:
+            return
+        if not (exchange_id := int(self.shown.result.scores.exchanges[row])):
+            self.app.say("GPT has not been asked about this message.")
+            return
+        exchange = await self.app.thread(get_exchange, self.app.library.store, exchange_id)
+        paragraphs = exchange_paragraphs(exchange, self.app.inks)
+        self.app.push_screen(Reader("GPT's prompt and reply", paragraphs))

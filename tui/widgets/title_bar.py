@@ -1,0 +1,44 @@
+"""The top line: the open collection, and the tabs."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+from textual.style import Style
+from textual.widget import Widget
+
+from retrievegpt.tui.plain import one_line
+
+if TYPE_CHECKING:
+    from retrievegpt.tui.app import RetrieveGPT
+
+
+class TitleBar(Widget):
+    app: "RetrieveGPT"
+    ALLOW_SELECT = False
+
+    def __init__(self, tabs: Mapping[str, str]) -> None:
+        super().__init__()
+        self._tabs = tabs
+        self.auto_links = False
+
+    def on_mount(self) -> None:
+        self.watch(self.app, "info", lambda: self.refresh())
+
+    def render(self) -> Content:
+        tabs = Content("").join(self._tab(name, key) for name, key in self._tabs.items())
+        name = Content.styled(" RetrieveGPT  ", "bold $text-primary")
+        room = max(self.size.width - tabs.cell_length - name.cell_length, 1)
+        collection = ""
+        if info := self.app.info:
+            size = f", {info.size:,} message{'s' * (info.size != 1)}"
+            collection = one_line(info.name, max(room - len(size), 8)) + size
+        return name + Content(collection).truncate(room, ellipsis=True, pad=True) + tabs
+
+    def _tab(self, name: str, key: str) -> Content:
+        label = Content.assemble((f" {key.upper()} ", "dim"), f"{name.title()} ")
+        if self.size.width < 100:
+            label = label[1:]
+        if name == self.app.current_mode:
+            label = label.stylize("bold reverse $text-primary")
+        return label.stylize(Style.from_meta({"@click": f"app.tab('{name}')"}))
