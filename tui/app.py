@@ -6,6 +6,8 @@ screen name them only in functions. A tab other than Search is made once the lib
 
 import asyncio
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -19,6 +21,8 @@ from retrievegpt.tui import themes
 from retrievegpt.tui.jobs import FAULTS, Threads, job
 from retrievegpt.tui.plain import visible
 from retrievegpt.tui.screens.base import TABS
+from retrievegpt.tui.tracking import Tracker
+from retrievegpt.tui.weighing import WEIGH_KEY, Weigher
 
 if TYPE_CHECKING:
     from retrievegpt.data.store.collections import CollectionInfo
@@ -33,7 +37,7 @@ def _tab(name: str) -> Screen[None]:
 
 class RetrieveGPT(App[Exception]):
     """What screens use: `library`, `collection`, `info`, `inks`, `thread`, `write`, `say`,
-    `show_tab`, `open_session` and `open_collection`. It exits with the error that stopped it."""
+    `tracking`, `show_tab`, `open_session` and `open_collection`. It may exit with an error."""
 
     TITLE = "RetrieveGPT"
     CSS_PATH = "app.tcss"
@@ -47,7 +51,8 @@ class RetrieveGPT(App[Exception]):
             Binding(key, f"tab('{name}')", name.title(), tooltip=f"Go to {name}", show=False)
             for name, key in TABS.items()
         ),
-        Binding("f9", "toggle_light", "Light or dark", show=False),
+        Binding(WEIGH_KEY, "weigh", tooltip="Add the missing HDCT weights"),
+        Binding("f9", "toggle_light", tooltip="Switch between light and dark"),
         Binding("ctrl+q", "quit", "Quit", priority=True),
     ]
 
@@ -56,16 +61,21 @@ class RetrieveGPT(App[Exception]):
     """The one that Search searches."""
     info: var["CollectionInfo | None"] = var(None, always_update=True)
     """The open collection's name and size. Watch it to learn that the library has changed."""
+    trackers: var[tuple[Tracker, ...]] = var(())
+    """The long jobs that are running."""
+    weighings = var(0)
+    """Goes up each time weighting ends, well or badly."""
 
     def __init__(self, collection: str | None = None, session: int | None = None) -> None:
         super().__init__()
         self._wanted, self._session = collection, session
         self.opened = asyncio.Event()
         self.thread = Threads(6)
-        """For whatever reads the library or takes long: `await app.thread(function, *arguments)`."""
-        self.write = Threads(1)
+        """For what reads the library or takes long: `await app.thread(function, *arguments)`."""
+        self.write = Threads(1, cancellable=False)
         """The same for short writes, which keep their order and are finished before quitting."""
         self.search_thread = Threads(1)
+        self.weigher = Weigher(self)
         for theme in list(self.available_themes.values()):
             if theme.ansi:  # Shades cannot be mixed from the terminal's unknown colours.
                 self.unregister_theme(theme.name)
@@ -103,6 +113,24 @@ class RetrieveGPT(App[Exception]):
         collection = await self.thread(self.library.collection, name)
         info = await self.thread(lambda: collection.info)
         self.collection, self.info = collection, info
+        self.action_weigh(asked=False)
+
+    @job()
+    async def action_weigh(self, asked: bool = True) -> None:
+        await self.opened.wait()
+        await self.weigher.weigh(self.collection, asked)
+
+    @contextmanager
+    def tracking(self, tracker: Tracker) -> Iterator[Tracker]:
+        """Show a job's progress above the footer. Cancelling stops it at its next report."""
+        self.trackers = (*self.trackers, tracker)
+        try:
+            yield tracker
+        except asyncio.CancelledError:
+            tracker.stopped = True
+            raise
+        finally:
+            self.trackers = tuple(each for each in self.trackers if each is not tracker)
 
     async def show_tab(self, name: str) -> Any:
         """Switch to the tab, and return its screen."""

@@ -66,8 +66,8 @@ def job(
 class Threads:
     """`await threads(function, *arguments)`. Unlike asyncio's own, quitting need not join them."""
 
-    def __init__(self, count: int) -> None:
-        self._pool = ThreadPoolExecutor(count)
+    def __init__(self, count: int, cancellable: bool = True) -> None:
+        self._pool, self._cancellable = ThreadPoolExecutor(count), cancellable
         self._unfinished: set[Future[Any]] = set()
 
     def __call__(
@@ -80,7 +80,8 @@ class Threads:
         future = self._pool.submit(work, *args, **kwargs)
         self._unfinished.add(future)
         future.add_done_callback(self._unfinished.discard)
-        return asyncio.wrap_future(future)
+        awaitable = asyncio.wrap_future(future)
+        return awaitable if self._cancellable else asyncio.shield(awaitable)
 
     def finish(self, seconds: float) -> bool:
         """Whether all the work ended within this time."""

@@ -9,6 +9,7 @@ from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.screen import Screen
 from textual.widgets import Footer
 
+from retrievegpt.tui.widgets.job_bar import JobBar
 from retrievegpt.tui.widgets.title_bar import TitleBar
 
 if TYPE_CHECKING:
@@ -55,6 +56,7 @@ class TabScreen(Screen[None]):
     def compose(self) -> ComposeResult:
         yield TitleBar(TABS)
         yield from self.compose_body()
+        yield JobBar()
         yield Footer(compact=True)
 
     def compose_body(self) -> ComposeResult:

@@ -17,6 +17,7 @@ from textual.widgets import Button, Input, Static
 
 from retrievegpt.tui.plain import one_line, visible
 from retrievegpt.tui.widgets.lines import Line, LineList, TextPane
+from retrievegpt.tui.widgets.text_box import TextBox
 
 if TYPE_CHECKING:
     from retrievegpt.tui.app import RetrieveGPT
@@ -79,7 +80,7 @@ class Ask(Dialog[str]):
 
     def compose_body(self) -> ComposeResult:
         yield Static(visible(self._hint), markup=False)
-        yield Input(self._value, suggester=self._suggester, compact=True)
+        yield TextBox(self._value, suggester=self._suggester, compact=True)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.dismiss(event.value.strip())
@@ -118,8 +119,8 @@ class ChoiceList(LineList):
 
     def paint(self, index: int) -> Line:
         inks, (aside, text, _) = self.app.inks, self.choices[index]
-        aside = aside.ljust(self._aside_width + 2)
-        return [inks.muted(one_line(aside).ljust(len(aside))), inks.plain(one_line(text, 300))]
+        aside = one_line(aside).ljust(self._aside_width + 2)
+        return [inks.muted(aside), inks.plain(one_line(text, 300))]
 
 
 class Picker(Dialog[None]):
@@ -137,7 +138,7 @@ class Picker(Dialog[None]):
         self._list = ChoiceList()
 
     def compose_body(self) -> ComposeResult:
-        yield Input(placeholder="Narrow the list", compact=True)
+        yield TextBox(placeholder="Narrow the list", compact=True)
         yield self._list
 
     def on_mount(self) -> None:

@@ -8,6 +8,7 @@ from retrievegpt.tui.widgets.lines import Line, LineList
 from retrievegpt.tui.widgets.shown import Shown
 from retrievegpt.tui.wording import NOTHING_LIKELY
 
+_PANE_NAMES = {"bm25": "BM25", "hdct": "HDCT", "answers": "Answers"}
 _RANKER_NAMES = {
     "baseline": "the run's given scores",
     "bm25": "BM25",
@@ -23,7 +24,13 @@ class CandidateList(LineList):
         super().__init__(id=pane)
         self.pane = pane
         self.positions: list[int] = []
-        self.label("Answers" if pane == "answers" else pane.upper())
+        self.label(_PANE_NAMES[pane])
+
+    def clear(self, note: str) -> None:
+        self.positions = []
+        self.remove_class("-unlikely")
+        self.label(_PANE_NAMES[self.pane])
+        self.fill(0, note)
 
     def show(self, shown: Shown, hdct_note: str = "") -> None:
         """`hdct_note` replaces the result's own account of why HDCT is missing."""

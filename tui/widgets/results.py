@@ -1,15 +1,18 @@
 """Any `SearchResult`, live, stored or from a run: the three lists, the thread and the message."""
 
 from collections.abc import Container, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container as Group
 from textual.containers import Vertical
+from textual.message import Message
 
 from retrievegpt.data.store.exchanges import get_exchange
 from retrievegpt.engine.result import PANES, SearchResult
+from retrievegpt.engine.workbench.judgments import Judgments
 from retrievegpt.tui.jobs import FAULTS, job, report_fault
 from retrievegpt.tui.plain import visible
 from retrievegpt.tui.screens.dialogs import Reader
@@ -31,6 +34,10 @@ class ResultsView(Vertical):
     BINDING_GROUP_TITLE = "In the results"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "read", "Read", tooltip="Read the message in full", priority=True),
+        Binding("y", "judge(1)", "Relevant", tooltip="Judge the message relevant, or clear that"),
+        Binding("n", "judge(0)", "Not", tooltip="Judge the message not relevant, or clear that"),
+        Binding("u", "undo", tooltip="Undo the last judgment for this question"),
+        Binding("e", "export", tooltip="Export the thread"),
         Binding("c", "copy", "Copy", tooltip="Copy the message"),
         Binding("p", "prompt", "Prompt", tooltip="Show GPT's prompt and reply", show=False),
         Binding("z", "zoom", "Zoom", tooltip="Fill the screen with this pane, or go back"),
@@ -48,6 +55,9 @@ the fitted model's probability; ✓ is on its likeliest run of answers, the Vite
 is no score. ● is judged relevant, and ○ not relevant.
     """
 
+    class Judged(Message):
+        """The user's judgments for the result's query have changed."""
+
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self.lists = {pane: CandidateList(pane) for pane in PANES}
@@ -55,6 +65,8 @@ is no score. ● is judged relevant, and ○ not relevant.
         self.shown: Shown | None = None
         self.position: int | None = None
         """The selected message's."""
+        self.moved = False
+        """Whether the user chose the selected message."""
         self.hdct_note = ""
         """Said in an empty HDCT pane instead of the result's own reason."""
 
@@ -71,17 +83,30 @@ is no score. ● is judged relevant, and ○ not relevant.
         keep_place: bool = False,
         awaited: Container[int] = (),
     ) -> None:
-        """`marks` are relevance grades by message id. The best answer is selected, unless
-        `keep_place` is set and the selected message is still there."""
-        self._collection_id, self.thread.awaited = collection_id, awaited
-        self.shown = Shown(result, marks or {})
+        """`marks` are qrels by message id; the user's own judgments are laid over them.
+
+        The best answer is selected, unless `keep_place` is set and the selected one is still there.
+        """
+        self._judgments = Judgments(self.app.library.store, collection_id)
+        self._qrels, self.thread.awaited = marks or {}, awaited
+        self._repaint(result, keep_place)
+
+    def _repaint(self, result: SearchResult, keep_place: bool) -> None:
+        self.shown = Shown(result, {**self._qrels, **self._judgments.grades(result.query)})
         kept = self.position if keep_place and self.position in result.scores.row_of else None
+        self.moved &= kept is not None
         for pane in self.lists.values():
             if kept is None:
                 pane.rewind()
             pane.show(self.shown, self.hdct_note)
         listed = (p for pane in reversed(self.lists.values()) for p in pane.positions)
         self.select(next(listed, None) if kept is None else kept)
+
+    def clear(self, note: str = "") -> None:
+        self.shown = None
+        for pane in self.lists.values():
+            pane.clear(note)
+        self.select(None)
 
     def show_candidates(self, result: SearchResult) -> None:
         """Refresh BM25 and HDCT alone, while the answers are on their way."""
@@ -118,6 +143,7 @@ is no score. ● is judged relevant, and ○ not relevant.
         source = event.source
         if event.index >= source.count or self.shown is None:
             return
+        self.moved = True
         if isinstance(source, CandidateList):
             self.select(source.positions[event.index])
         else:
@@ -134,6 +160,7 @@ is no score. ● is judged relevant, and ○ not relevant.
         now = next((n for n, rows in enumerate(threads) if self.row in rows), -steps)
         rows = threads[(now + steps) % len(threads)].tolist()
         listed = (int(row) for pane in reversed(PANES) for row in self.shown.result.panes[pane])
+        self.moved = True
         self.select(int(scores.positions[next(row for row in listed if row in rows)]))
 
     def action_zoom(self) -> None:
@@ -151,6 +178,41 @@ is no score. ● is judged relevant, and ○ not relevant.
         if self.shown and (row := self.row) is not None:
             self.app.copy_to_clipboard(visible(self.shown.result.message(row).full_text))
             self.app.say("Copied the message.")
+
+    @job()
+    async def action_judge(self, grade: int) -> None:
+        if self.shown is None or (row := self.row) is None:
+            return
+        judgments, result = self._judgments, self.shown.result
+        query, message_id = result.query, result.message(row).id
+
+        def toggle() -> None:
+            same = judgments.grades(query).get(message_id) == grade
+            judgments.set(query, message_id, None if same else grade)
+
+        await self.app.write(toggle)
+        self._judged()
+
+    @job()
+    async def action_undo(self) -> None:
+        if self.shown and await self.app.write(self._judgments.undo, self.shown.result.query):
+            self._judged()
+        else:
+            self.app.say("There is no judgment to undo for this question.")
+
+    def _judged(self) -> None:
+        if self.shown:
+            self._repaint(self.shown.result, keep_place=True)
+            self.post_message(self.Judged())
+
+    @job(exclusive=True)
+    async def action_export(self) -> None:
+        from retrievegpt.engine.workbench.exports import export_thread
+        from retrievegpt.tui.saving import export_as
+
+        if self.shown and (row := self.row) is not None:
+            export = partial(export_thread, self.shown.result, row)
+            await export_as(self.app, "Export the thread", "thread", export)
 
     @job(exclusive=True)
     async def action_prompt(self) -> None:

@@ -41,7 +41,8 @@ class ThreadTable(LineList):
             name += f" {starts.index(self.rows.start) + 1} of {len(starts)}"
         if (size := int(scores.thread_sizes[row])) > len(rows):
             name += f" ({len(rows):,} of its {size:,} messages)"
-        legend = f"Paper ✓ above {rule.cutoff:g} · Chain ✓ on the Viterbi path"
+        judge = "GPT" if scores.judge == "gpt" else "the local judge"
+        legend = f"Paper and Chain read {judge} · ✓ is above {rule.cutoff:g}; on the Viterbi path"
         self.label(f"{name}: {shown.opening(row, 200)}", legend)
         self.fill(len(rows))
         self.point_at(row - self.rows.start)

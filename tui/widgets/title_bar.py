@@ -29,11 +29,13 @@ class TitleBar(Widget):
         tabs = Content("").join(self._tab(name, key) for name, key in self._tabs.items())
         name = Content.styled(" RetrieveGPT  ", "bold $text-primary")
         room = max(self.size.width - tabs.cell_length - name.cell_length, 1)
-        collection = ""
+        collection = Content()
         if info := self.app.info:
             size = f", {info.size:,} message{'s' * (info.size != 1)}"
-            collection = one_line(info.name, max(room - len(size), 8)) + size
-        return name + Content(collection).truncate(room, ellipsis=True, pad=True) + tabs
+            collection += one_line(info.name, max(room - len(size), 8)) + size
+            if collection.cell_length + len(info.note) + 2 < room:
+                collection += Content.styled(f"  {one_line(info.note)}", "dim")
+        return name + collection.truncate(room, ellipsis=True, pad=True) + tabs
 
     def _tab(self, name: str, key: str) -> Content:
         label = Content.assemble((f" {key.upper()} ", "dim"), f"{name.title()} ")

@@ -1,0 +1,33 @@
+"""A line above the footer, there while a long job runs."""
+
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+from textual.widget import Widget
+
+from retrievegpt.tui.tracking import Tracker
+
+if TYPE_CHECKING:
+    from retrievegpt.tui.app import RetrieveGPT
+
+_CELLS = 24
+
+
+class JobBar(Widget):
+    app: "RetrieveGPT"
+
+    def on_mount(self) -> None:
+        self.watch(self.app, "trackers", self._follow)
+
+    def _follow(self, trackers: tuple[Tracker, ...]) -> None:
+        self.display = bool(trackers)
+        self.auto_refresh = 0.25 if trackers else None
+
+    def render(self) -> Content:
+        if not self.app.trackers:
+            return Content()
+        step = self.app.trackers[-1].step
+        filled = min(_CELLS * step.done // step.total, _CELLS) if step.total else 0
+        return Content.assemble(
+            ("━" * filled, "$accent"), ("─" * (_CELLS - filled), "dim"), f"  {step.describe()}"
+        )
