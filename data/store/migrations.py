@@ -2,7 +2,7 @@
 
 from sqlite_utils import Database, Migrations
 
-from retrievegpt.data.store import exchange_schema
+from retrievegpt.data.store import exchange_schema, run_schema
 
 FORMAT_VERSION = 1
 
@@ -58,5 +58,6 @@ def m001_library(db: Database) -> None:
         )""",
         "create index searches_by_session on searches (session_id)",
         *exchange_schema.STATEMENTS,
+        *run_schema.STATEMENTS,
     ):
         db.execute(statement)

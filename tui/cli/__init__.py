@@ -16,6 +16,8 @@ COMMANDS = {
     "import": "importing:import_",
     "search": "searching:search",
     "sessions": "searching:sessions",
+    "run": "running:run",
+    "eval": "evaluating:eval_",
     "collections": "collections:collections",
     "rename": "collections:rename",
     "export": "collections:export",

@@ -1,0 +1,94 @@
+"""What the workbench's commands share: formats, qrels and tables of measures."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import click
+
+from retrievegpt.data.errors import InputError
+from retrievegpt.data.readers.trec import read_qrels
+from retrievegpt.engine.workbench import scoreboard, tables
+from retrievegpt.engine.workbench.drafts import NamedQrels
+from retrievegpt.engine.workbench.exports import as_json, format_of
+from retrievegpt.engine.workbench.measures import LABELS
+from retrievegpt.tui.cli import console
+from retrievegpt.tui.cli.gpt_options import Command
+from retrievegpt.tui.plain import one_line, visible
+
+TABLE_FORMATS = ("text", "csv", "json", "markdown", "latex")
+
+qrels_option = click.option(
+    "--qrels", type=console.FILE, help="Judgments to measure by, and to mark in the app."
+)
+measure_option = click.option(
+    "--measure",
+    type=click.Choice(list(LABELS)),
+    default="map",
+    metavar="NAME",
+    help=f"What wins and losses are counted on: {', '.join(LABELS)}. By default map.",
+)
+
+
+def format_options(*formats: str) -> Callable[[Command], Command]:
+    """Adds `form`, `as_json` and `output`, which `chosen_format` reads."""
+    about = f"By default what the output file's name ends in, or else {formats[0]}."
+    choice = click.option("--format", "form", type=click.Choice(formats), help=about)
+    return lambda command: choice(console.json_option(console.output_option(command)))
+
+
+def chosen_format(form: str | None, wants_json: bool, output: Path | None, default: str) -> str:
+    if wants_json and form not in (None, "json"):
+        raise click.UsageError(f"Give --json or --format {form}, not both.")
+    return "json" if wants_json else form or (output and format_of(output)) or default
+
+
+def named_qrels(path: Path | None) -> NamedQrels | None:
+    return NamedQrels(one_line(path.name), read_qrels(path)) if path else None
+
+
+def check_output(output: Path | None, *inputs: Path | None) -> None:
+    """Before a long job: the file can be written, and is not one that the job reads."""
+    if output is None or str(output) == "-":
+        return
+    if not output.parent.is_dir():
+        raise InputError(f"Cannot write {output}: there is no folder {output.parent}.")
+    if output.is_file() and any(path and output.samefile(path) for path in inputs):
+        raise InputError(f"{output} is also an input, and would be lost. Name another file.")
+
+
+def write(text: str, output: Path | None) -> None:
+    with console.output_file(output) as file:
+        on_screen = file.isatty()
+        file.write(visible(text.replace("\r\n", "\n").lstrip("\ufeff")) if on_screen else text)
+
+
+def as_text(headers: Sequence[str], rows: tables.Rows) -> str:
+    cells = [headers, *([one_line(tables.cell_text(cell)) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "".join("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in cells)
+
+
+def render_scoreboard(
+    entries: Sequence[scoreboard.Entry], form: str, measure: str = "map", per_query: bool = False
+) -> str:
+    found = scoreboard.records(entries, measure, per_query)
+    if form == "json":
+        return as_json(found)
+    renderers: dict[str, Callable[[Sequence[str], tables.Rows], str]] = {
+        "text": as_text,
+        "csv": tables.as_csv,
+        "markdown": tables.as_markdown,
+        "latex": tables.as_latex,
+    }
+    text = renderers[form](*scoreboard.table(found, labelled=form != "csv"))
+    if len(entries) > 1 and form in ("text", "markdown"):
+        tested = f"topics' {LABELS[measure]} against the first run, by a paired t-test"
+        text += f"\nWins, ties, losses and p: {found[0]['num_q']:,} {tested}.\n"
+    return text
+
+
+def note_mismatches(entries: Sequence[scoreboard.Entry]) -> None:
+    """Each sentence once, naming its runs unless it holds for them all."""
+    for sentence in dict.fromkeys(line for entry in entries for line in entry.mismatches):
+        names = [entry.name for entry in entries if sentence in entry.mismatches]
+        console.note(sentence if len(names) == len(entries) else f"{', '.join(names)}: {sentence}")
