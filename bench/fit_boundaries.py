@@ -61,9 +61,11 @@ def main(data):
                 guessed = model.log_odds(features) > 0
                 both += (guessed & opens).sum()
                 called, real = called + guessed.sum(), real + opens.sum()
-            print(f"{name}: F1 of the openings of held-out threads {2 * both / (called + real):.2f}")
+            print(
+                f"{name}: F1 of the openings of held-out threads {2 * both / (called + real):.2f}"
+            )
         model = fit(indexes, slice(None))
-    Path(str(BOUNDARY_MODEL)).write_text(json.dumps(model.to_json()) + "\n")
+    Path(str(BOUNDARY_MODEL)).write_text(json.dumps(model.to_json(), indent=1) + "\n")
 
 
 if __name__ == "__main__":

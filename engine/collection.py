@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from retrievegpt.engine.ranking.baseline import Baseline
 
 RANKERS: tuple[Ranker, ...] = get_args(Ranker)
+LEXICAL_RANKERS = ("baseline", "bm25", "hdct")
 QUICK_WEIGHING = 5000
 """So few unweighted messages are weighted on the spot, when a search first needs them."""
 
@@ -88,12 +89,10 @@ class Collection:
 
         `candidates`, scores by position, replace the search. They become the `given` column.
         """
-        lexical_ranker = ranker in ("baseline", "bm25", "hdct")
-        retrieval = self._retrieve(self.ready_for(ranker), query, spelling, not lexical_ranker)
+        lexical_ranker = ranker in LEXICAL_RANKERS
+        retrieval = self.retrieve(query, ranker, spelling)
         if candidates is not None:
-            rows = retrieval.rows(np.fromiter(candidates, dtype=np.intp))
-            given = [candidates.get(position, np.nan) for position in rows.positions.tolist()]
-            rows = replace(rows, given=np.array(given, dtype=np.float64))
+            rows = retrieval.given_rows(candidates)
         elif lexical_ranker:
             values = self.baseline(query) if ranker == "baseline" else getattr(retrieval, ranker)
             best = top(values, k)
@@ -103,26 +102,32 @@ class Collection:
                 rows = replace(rows, given=np.where(given > 0, given, np.nan))
         else:
             rows = retrieval.rows(retrieval.candidates(max(k, DEPTH)))
-        return rows if lexical_ranker else judged(retrieval, rows, self.state.chain)
+        return rows if lexical_ranker else judged(retrieval, rows, self.state.refits)
 
     def search(self, query: str, spelling: bool = True, answers: bool = True) -> SearchResult:
         """What the screen shows. Without `answers`, only the candidates, which come sooner."""
         state = self.ready_for("chain")
-        retrieval = self._retrieve(state, query, spelling, dense=answers)
+        retrieval = self.retrieve(query, "chain" if answers else "bm25", spelling)
         rows = retrieval.rows(retrieval.candidates() if answers else retrieval.shown())
-        scores = judged(retrieval, rows, state.chain) if answers else rows
-        words = state.indexes.lexical.words
+        scores = judged(retrieval, rows, state.refits) if answers else rows
+        words = retrieval.indexes.lexical.words
         spellings = {
             word: {words[t]: round(float(p), 3) for t, p in zip(terms, likelihoods, strict=True)}
             for word, _, terms, likelihoods in retrieval.terms
         }
-        layout, settings = state.indexes.conversations.layout, self.settings(spelling)
+        layout, settings = retrieval.indexes.conversations.layout, self.settings(spelling)
         result = SearchResult(query, scores, {}, layout, spellings, {}, settings).trimmed()
         positions = result.scores.positions
         listed = positions[np.concatenate(list(result.panes.values()))]
         messages = StoredMessages(self.store, self.id, listed)
         explanations = Explanations(retrieval, positions, messages)
         return replace(result, messages=messages, explanations=explanations)
+
+    def retrieve(self, query: str, ranker: Ranker = "chain", spelling: bool = True) -> Retrieval:
+        """The first stage, with the encoder only if the ranker reads sentence vectors."""
+        indexes = self.ready_for(ranker).indexes
+        dense = indexes.weighted and ranker not in LEXICAL_RANKERS
+        return Retrieval(indexes, query, spelling, self._loader.encoder() if dense else None)
 
     def baseline(self, query: str) -> Array:
         """rank_bm25's score for every message."""
@@ -138,7 +143,9 @@ class Collection:
         state = self.state
         weighted = state.indexes.weighted
         settings: dict[str, Any] = {"spelling": spelling, "messages": state.info.size}
-        settings["chain"] = f"model {state.chain.id}, refitted" if state.chain else "built in"
+        settings["chain"] = (
+            f"refit {state.chain.id}" if state.chain and state.refits else "built in"
+        )
         if weighted is None:
             return {**settings, "hdct": None, "hdct_missing": self.why_no_hdct()}
         settings |= {"hdct": weighted.model.describe(), "hdct_model": weighted.model_id}
@@ -202,7 +209,3 @@ class Collection:
         if ranker == "hdct" and state.indexes.weighted is None and state.info.size:
             raise EncoderError(f"There are no HDCT weights. {self.why_no_hdct()}")
         return state
-
-    def _retrieve(self, state: State, query: str, spelling: bool, dense: bool) -> Retrieval:
-        encoder = self._loader.encoder() if dense and state.indexes.weighted else None
-        return Retrieval(state.indexes, query, spelling, encoder)

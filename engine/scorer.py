@@ -1,6 +1,6 @@
-"""The small model behind each fitted decision: linear in its features, plus a few hidden units."""
+"""The small model behind each fitted decision: log-odds that are linear in named features."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeAlias
 
@@ -16,82 +16,59 @@ Loss: TypeAlias = Callable[[Array, Array], tuple[float, Array, Array]]
 @dataclass(frozen=True, eq=False)
 class Scorer:
     names: Sequence[str]
-    centre: Array
-    spread: Array
-    first: Array
-    """A row for each feature and one for the bias; the linear column, then the hidden units'."""
-    second: Array
+    weights: Array
+    """One for each feature, then the bias."""
     extra: Array
     """Parameters that belong to the loss, such as a chain's coupling."""
 
     @classmethod
-    def untrained(cls, features: Features, hidden: int = 0, extra: int = 0) -> Self:
-        columns, random = list(features.values()), np.random.default_rng(0)
-        first = random.normal(0, 0.5 / np.sqrt(len(columns)), (len(columns) + 1, hidden + 1))
-        centre = np.array([column.mean(dtype=np.float64) for column in columns])
-        spread = np.array([column.std(dtype=np.float64) or 1.0 for column in columns])
-        return cls(list(features), centre, spread, first, np.full(hidden, 0.1), np.zeros(extra))
+    def untrained(cls, names: Iterable[str], extra: Sequence[float] = ()) -> Self:
+        names = list(names)
+        return cls(names, np.zeros(len(names) + 1), np.array(extra, dtype=float))
 
     def log_odds(self, features: Features) -> Array:
-        return self._forward(self._inputs(features))[0]
+        weights = self.weights.astype(np.float32)
+        log_odds: Array = weights[:-1] @ self._columns(features) + weights[-1]
+        return log_odds
 
-    def fitted(
-        self, features: Features, loss: Loss, penalty: float, stay_near: bool = False
-    ) -> Self:
-        """Minimise the loss by L-BFGS, drawing the weights towards zero or where they now are."""
+    def fitted(self, features: Features, loss: Loss, penalty: float) -> Self:
+        """Minimise the loss by L-BFGS, drawing the weights towards where they now are."""
         from scipy.optimize import minimize
 
-        inputs, start = self._inputs(features), self._flat()
-        anchor = start if stay_near else np.zeros(len(start))
-        penalised = replace(self, first=np.ones_like(self.first), second=np.ones_like(self.second))
-        penalised.first[-1, 0] = 0.01
-        penalties = penalty * replace(penalised, extra=np.ones_like(self.extra))._flat()
+        columns, before = self._columns(features), self.log_odds(features)
+        centre, spread = columns.mean(axis=1, dtype=float), columns.std(axis=1, dtype=float)
+        spread[spread < 1e-6] = 1
+        inputs = np.vstack(((columns - centre[:, None]) / spread[:, None], np.ones(len(before))))
+        penalties = np.full(len(inputs) + len(self.extra), float(penalty))
+        penalties[len(centre)] /= 100
 
-        def objective(flat: Array) -> tuple[float, Array]:
-            model = self._unflat(flat)
-            log_odds, hidden = model._forward(inputs)
-            value, slope, extra_slope = loss(log_odds, model.extra)
-            slope = slope.astype(np.float32)
-            through = slope[:, None] * (1 - hidden * hidden) * model.second.astype(np.float32)
-            first_slope = inputs.T @ np.column_stack((slope, through))
-            gradient = np.concatenate((first_slope.ravel(), slope @ hidden, extra_slope))
-            away = flat - anchor
-            return value + 0.5 * penalties @ away**2, gradient + penalties * away
+        def objective(change: Array) -> tuple[float, Array]:
+            weights, extra = np.split(change, [len(inputs)])
+            value, slope, extra_slope = loss(before + weights @ inputs, self.extra + extra)
+            gradient = np.concatenate((inputs @ slope, extra_slope))
+            return value + 0.5 * penalties @ change**2, gradient + penalties * change
 
-        found = minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": 150})
-        return self._unflat(found.x)
+        change = minimize(objective, np.zeros(len(penalties)), jac=True, method="L-BFGS-B").x
+        weights, (bias,), extra = np.split(change, [len(centre), len(inputs)])
+        unscaled = np.append(weights / spread, bias - weights @ (centre / spread))
+        return replace(self, weights=self.weights + unscaled, extra=self.extra + extra)
 
     def to_json(self) -> dict[str, Any]:
-        arrays = ("centre", "spread", "first", "second", "extra")
-        return {"names": self.names, **{a: getattr(self, a).round(5).tolist() for a in arrays}}
+        *weights, bias = self.weights.round(4).tolist()
+        named = dict(zip(self.names, weights, strict=True))
+        return {"weights": named, "bias": bias, "extra": self.extra.round(4).tolist()}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        arrays = {name: np.array(values) for name, values in stored.items() if name != "names"}
-        return cls(stored["names"], **arrays)
+        weights = np.array([*stored["weights"].values(), stored["bias"]])
+        return cls(list(stored["weights"]), weights, np.array(stored["extra"]))
 
-    def _inputs(self, features: Features) -> Array:
-        columns = np.array([features[name] for name in self.names], dtype=np.float32)
-        inputs = np.ones((len(columns) + 1, columns.shape[1]), dtype=np.float32)
-        inputs[:-1] = (columns - self.centre[:, None]) / self.spread[:, None]
-        return inputs.T
-
-    def _forward(self, inputs: Array) -> tuple[Array, Array]:
-        sums = inputs @ self.first.astype(np.float32)
-        hidden = np.tanh(sums[:, 1:])
-        return sums[:, 0] + hidden @ self.second.astype(np.float32), hidden
-
-    def _flat(self) -> Array:
-        return np.concatenate((self.first.ravel(), self.second, self.extra))
-
-    def _unflat(self, flat: Array) -> Self:
-        first, second, extra = np.split(flat, np.cumsum((self.first.size, self.second.size)))
-        return replace(self, first=first.reshape(self.first.shape), second=second, extra=extra)
+    def _columns(self, features: Features) -> Array:
+        return np.array([features[name] for name in self.names], dtype=np.float32)
 
 
 def logistic_loss(labels: Array, weights: Array | float = 1.0) -> Loss:
     def loss(log_odds: Array, extra: Array) -> tuple[float, Array, Array]:
-        log_odds = log_odds.astype(np.float64)
         value = np.sum(weights * (np.logaddexp(0, log_odds) - labels * log_odds))
         return float(value), weights * (sigmoid(log_odds) - labels), np.zeros(len(extra))
 

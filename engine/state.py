@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import dataclass
+from typing import Any
 
 from retrievegpt.data.errors import EncoderError
 from retrievegpt.data.store.collections import CollectionInfo, collection_info, revision
@@ -23,6 +24,10 @@ class State:
     """How many messages have no HDCT weights. HDCT serves only when none is left."""
     chain: StoredModel | None
     """The user's refit of the chain model."""
+
+    @property
+    def refits(self) -> dict[str, Any]:
+        return self.chain.parameters if self.chain else {}
 
 
 class Loader:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from retrievegpt.data.errors import EncoderError
-from retrievegpt.engine.arrays import Array, unit_rows
+from retrievegpt.engine.arrays import Array
 from retrievegpt.engine.hdct.passages import Passage, Splitter, batches, padded
 from retrievegpt.engine.progress import Progress, quiet
 
@@ -52,10 +52,10 @@ class Encoder:
                     for index, states in zip(group, output, strict=True):
                         yield index, states[: len(passages[index].tokens)]
 
-    def embed(self, query: str) -> Array:
-        """The query's unit vector, from as much of it as one passage holds."""
-        passages = self.splitter.split([query])[:1]
-        return unit_rows(self._run(passages)[0].sum(axis=0))
+    def read(self, query: str) -> tuple[Passage, Array]:
+        """As much of the query as one passage holds, and its token vectors."""
+        passage = self.splitter.split([query])[0]
+        return passage, self._run([passage])[0]
 
     def _run(self, passages: Sequence[Passage]) -> Array:
         tokens, mask = padded(passages)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ class Fit(NamedTuple):
     constant_loss: float | None
 
 
+@cache
 def general_layer() -> Array:
     """A layer fitted on public collections, for those that have few labels or none."""
     return np.array(json.loads(GENERAL_LAYER.read_text()))

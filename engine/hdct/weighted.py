@@ -9,7 +9,7 @@ import numpy as np
 from retrievegpt.engine.arrays import Array
 from retrievegpt.engine.hdct.model import HdctModel, bm25_for
 from retrievegpt.engine.index import folders
-from retrievegpt.engine.index.lexical import VERSION, LexicalIndex
+from retrievegpt.engine.index.lexical import WORDS_VERSION, LexicalIndex
 from retrievegpt.engine.index.postings import Entries, Postings, build_postings
 from retrievegpt.engine.index.vectors import Vectors, build_vectors
 from retrievegpt.engine.progress import Progress
@@ -50,7 +50,7 @@ def extend_weighted(
         return
     parts = [earlier.postings.entries()] if earlier else []
     vectors = [earlier.vectors.quantised] if earlier else []
-    chunks = cache / f"hdct-chunks-{VERSION}-{model_id}"
+    chunks = cache / f"hdct-chunks-{WORDS_VERSION}-{model_id}"
     effort = np.cumsum(index.postings.lengths + 5, dtype=np.float64)
     while done < index.size:
         progress("Weighting messages", done - first, index.size - first)
@@ -81,4 +81,4 @@ def drop_other_models(cache: Path, model_id: int) -> None:
 
 
 def _folder(cache: Path, model_id: int) -> Path:
-    return cache / f"hdct-{VERSION}-{model_id}"
+    return cache / f"hdct-{WORDS_VERSION}-{model_id}"

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -23,11 +24,11 @@ def save_arrays(folder: Path, arrays: Mapping[str, Array]) -> None:
         for name, array in arrays.items():
             path = draft / f"{name}.npy"
             array = np.asarray(array, order="C")
-            with open(path, "wb", opener=_private) as file:
+            with create(path) as file:
                 np.save(file, array)
             manifest[name] = [*_stamp(path), _checksum(array)]
-        with open(draft / _MANIFEST, "w", opener=_private) as listing:
-            json.dump(manifest, listing)
+        with create(draft / _MANIFEST) as file:
+            file.write(json.dumps(manifest).encode())
 
 
 def load_arrays(folder: Path) -> dict[str, Array] | None:
@@ -61,6 +62,11 @@ def replacing(folder: Path) -> Iterator[Path]:
         remove(draft)
 
 
+def create(path: Path) -> BinaryIO:
+    """A new file that only its owner can read."""
+    return open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600))
+
+
 def private_folder(folder: Path) -> Path:
     if not folder.is_dir():
         private_folder(folder.parent)
@@ -86,10 +92,6 @@ def under(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
 
 def prefixed(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
     return {prefix + name: array for name, array in arrays.items()}
-
-
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
 
 
 def _stamp(path: Path) -> list[int]:

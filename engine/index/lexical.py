@@ -20,10 +20,13 @@ from retrievegpt.engine.index.counting import Traits, WordCounter
 from retrievegpt.engine.index.inference import find_conversations
 from retrievegpt.engine.index.postings import Bm25, Postings, build_postings
 from retrievegpt.engine.index.scoring import Term
+from retrievegpt.engine.index.wording import shipped_weights, wording
 from retrievegpt.engine.text.query import is_code_mixed, parse_query
 
-VERSION = f"2.{spelling.TABLES_VERSION}"
-"""Raised whenever the words or the arrays change, so that older caches are rebuilt."""
+WORDS_VERSION = 1
+"""Raised whenever text splits into other words, as HDCT's weights must then be made again too."""
+VERSION = f"{WORDS_VERSION}.6.{spelling.TABLES_VERSION}"
+"""The middle number is raised whenever the arrays or the models behind them change."""
 BM25 = Bm25(k1=1.2, b=0.75)
 MAX_QUERY_LENGTH = 100_000
 _BATCH = 20_000
@@ -37,6 +40,7 @@ class LexicalIndex:
         self.traits = Traits(**folders.under("traits.", arrays))
         self.conversations = Conversations(**folders.under("conversations.", arrays))
         self.code_mixed = bool(arrays["code_mixed"])
+        self.wording = arrays["wording"]
         self.size = len(self.traits.ids)
 
     @cached_property
@@ -111,6 +115,7 @@ def _extended(earlier: LexicalIndex | None, messages: Iterator[Message]) -> dict
     return {
         "words": np.frombuffer("\n".join(words).encode(), dtype=np.uint8),
         "code_mixed": np.array(is_code_mixed(counter.vocabulary, frequencies)),
+        "wording": wording(postings, shipped_weights(words)),
         **folders.prefixed("postings.", postings._asdict()),
         **folders.prefixed("traits.", traits._asdict()),
         **folders.prefixed("conversations.", find_conversations(traits, postings)._asdict()),

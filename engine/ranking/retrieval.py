@@ -1,13 +1,16 @@
 """The first stage: what BM25, HDCT and the sentence vectors find for one query."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from retrievegpt.engine.arrays import Array, top
+from retrievegpt.engine.arrays import Array, top, unit_rows
 from retrievegpt.engine.hdct.encoder import Encoder
-from retrievegpt.engine.hdct.model import passage_weights
+from retrievegpt.engine.hdct.model import FLOOR, passage_weights
+from retrievegpt.engine.hdct.passages import Passage
+from retrievegpt.engine.hdct.ridge import general_layer
 from retrievegpt.engine.hdct.weighted import WeightedIndex
 from retrievegpt.engine.index.conversations import Conversations
 from retrievegpt.engine.index.lexical import BM25, LexicalIndex
@@ -75,11 +78,34 @@ class Retrieval:
     @cached_property
     def thread_scores(self) -> Array:
         postings, threads = self.indexes.best_postings, self.indexes.threads
-        return total([match(postings, term, threads) for term in self.terms], len(threads.norms))
+        pairs = zip(self.terms, self.emphasis.tolist(), strict=True)
+        terms = [term._replace(weight=term.weight * emphasis) for term, emphasis in pairs]
+        return total([match(postings, term, threads) for term in terms], len(threads.norms))
+
+    @cached_property
+    def _encoded(self) -> tuple[Passage, Array] | None:
+        return self._encoder.read(self.query) if self._encoder and self.terms else None
 
     @cached_property
     def vector(self) -> Array | None:
-        return self._encoder.embed(self.query) if self._encoder and self.terms else None
+        return unit_rows(self._encoded[1].sum(axis=0)) if self._encoded else None
+
+    @cached_property
+    def centred_vector(self) -> Array:
+        assert self.indexes.weighted and self.vector is not None
+        return unit_rows(self.vector - self.indexes.weighted.vectors.centre)
+
+    @cached_property
+    def emphasis(self) -> Array:
+        """How much each term says about the question: HDCT's general layer, run on the query."""
+        found: dict[str, float] = {}
+        if self._encoded:
+            passage, states = self._encoded
+            layer = general_layer()
+            scores = states[passage.firsts] @ layer[:-1] + layer[-1]
+            for word, score in zip(passage.words, scores.tolist(), strict=True):
+                found[word] = max(found.get(word, FLOOR), score)
+        return np.sqrt([found.get(term.word, 0.1) for term in self.terms], dtype=np.float32)
 
     def rows(self, candidates: Array, alone: Array | None = None) -> Scores:
         """The candidates' threads, with their BM25 and HDCT scores."""
@@ -88,6 +114,11 @@ class Retrieval:
         return replace(
             rows, bm25=np.where(bm25 > 0, bm25, np.nan), hdct=np.where(hdct > 0, hdct, np.nan)
         )
+
+    def given_rows(self, candidates: Mapping[int, float]) -> Scores:
+        rows = self.rows(np.fromiter(candidates, dtype=np.intp))
+        given = [candidates.get(position, np.nan) for position in rows.positions.tolist()]
+        return replace(rows, given=np.array(given, dtype=np.float64))
 
     def shown(self) -> Array:
         return np.concatenate((top(self.bm25, PANE), top(self.hdct, PANE)))

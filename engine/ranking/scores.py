@@ -115,9 +115,10 @@ class Scores:
     def with_sequences(self) -> Self:
         """Both sequence models, run over the judge's scores as they now stand."""
         sure = self.gpt.clip(1 - _SUREST_GPT, _SUREST_GPT)
-        evidence = self.evidence + self.gpt_weight * np.nan_to_num(np.log(sure / (1 - sure)))
+        disagreement = np.nan_to_num(np.log(sure / (1 - sure)) - self.evidence)
+        evidence = self.evidence + self.gpt_weight * disagreement
         chains = Chains(self.follows)
-        chain = sigmoid(chains.posterior(evidence, self.coupling).log_odds)
+        chain = sigmoid(chains.log_odds(evidence, self.coupling))
         on_path = chains.best_path(evidence, self.coupling)
         return replace(self, chain=chain, on_path=on_path).with_rule(self.rule)
 

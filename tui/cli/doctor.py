@@ -50,7 +50,7 @@ def _collection(library: Library, name: str) -> str:
 
 def _encoder() -> str:
     with progress_bars() as progress:
-        load_encoder(progress).embed("test")
+        load_encoder(progress).read("test")
     return MODEL
 
 
