@@ -5,7 +5,9 @@ screen name them only in functions. A tab other than Search is made once the lib
 """
 
 import asyncio
+import gc
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -68,6 +70,8 @@ class RetrieveGPT(App[Exception]):
 
     def __init__(self, collection: str | None = None, session: int | None = None) -> None:
         super().__init__()
+        # Each frame makes thousands of short-lived objects, and each collection stalls a key.
+        gc.set_threshold(50_000, 20, 100)
         self._wanted, self._session = collection, session
         self.opened = asyncio.Event()
         self.thread = Threads(6)
@@ -99,8 +103,8 @@ class RetrieveGPT(App[Exception]):
     @job()
     async def _open_library(self) -> None:
         try:
-            self.library = await self.thread(_library)
-            await self.open_collection(self._wanted)
+            self.library, name = await self.thread(_open, self._wanted, self._session)
+            await self.open_collection(name)
         except FAULTS as error:
             self.exit(error)
             return
@@ -164,15 +168,21 @@ class RetrieveGPT(App[Exception]):
         self.theme = (themes.LIGHT if self.current_theme.dark else themes.DARK).name
 
 
-def _library() -> "Library":
+def _open(collection: str | None, session: int | None) -> tuple["Library", str]:
+    """The library, and the name of the collection that is asked for."""
+    from retrievegpt.data.store.sessions import get_session
     from retrievegpt.engine import Library
 
-    return Library(auto_weigh=False)
+    library = Library(auto_weigh=False)
+    if session is not None:
+        collection = get_session(library.store, session).collection
+    return library, library.collection(collection).info.name
 
 
 def run_app(collection: str | None, session: int | None) -> None:
-    if collection is not None or session is not None:
-        collection = _checked(collection, session)
+    if not sys.stderr.isatty():
+        # A terminal forgets the frame that is painted before a wrong name is found. A log does not.
+        _open(collection, session)
     app = RetrieveGPT(collection, session)
     error = app.run()
     app.write.finish(seconds=3)
@@ -184,13 +194,3 @@ def run_app(collection: str | None, session: int | None) -> None:
         os._exit(app.return_code or 0)
     if app.return_code:
         raise SystemExit(app.return_code)
-
-
-def _checked(collection: str | None, session: int | None) -> str:
-    """The collection to open. A wrong name is refused before the terminal is taken over."""
-    from retrievegpt.data.store.sessions import get_session
-
-    library = _library()
-    if session is not None:
-        return get_session(library.store, session).collection
-    return library.collection(collection).info.name

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 async def save_as(
     app: "RetrieveGPT", title: str, hint: str, name: str, write: Callable[[Path, TextIO], object]
 ) -> None:
-    """`write` runs in a thread. A file that is already there is replaced only if the user agrees."""
+    """`write` runs in a thread. An existing file is replaced only if the user agrees."""
     typed = await app.push_screen_wait(Ask(title, hint, name, PathCompleter()))
     if not typed:
         return

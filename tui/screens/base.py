@@ -39,6 +39,14 @@ class KeyCommands(Provider):
                 yield Hit(score, matcher.highlight(text), found.command, help=found.help)
 
 
+class KeyBar(Footer):
+    """Marks the help key, so that a narrow screen can keep it in view."""
+
+    def compose(self) -> ComposeResult:
+        for key in super().compose():
+            yield key.set_class(getattr(key, "action", None) == "help", "-help")
+
+
 class TabScreen(Screen[None]):
     """A title bar, what `compose_body` yields, and the keys.
 
@@ -57,7 +65,7 @@ class TabScreen(Screen[None]):
         yield TitleBar(TABS)
         yield from self.compose_body()
         yield JobBar()
-        yield Footer(compact=True)
+        yield KeyBar(compact=True)
 
     def compose_body(self) -> ComposeResult:
         yield from ()

@@ -46,9 +46,8 @@ class SearchFlow(ResultsView):
         search = self.search
         if search is None:
             self._warm_up()
-        elif search.result is None or (not search.reopened and _lacks_hdct(search.result)):
-            if not self.asker.awaited:
-                self.typed(search.query)
+        elif not (search.reopened or self.asker.awaited) and _may_gain(search.result):
+            self.typed(search.query)
 
     @job(exclusive=True)
     async def _warm_up(self) -> None:
@@ -196,6 +195,9 @@ class SearchFlow(ResultsView):
         await export_as(app, "Export the session", f"session-{session}", export)
 
 
-def _lacks_hdct(result: SearchResult) -> bool:
+def _may_gain(result: SearchResult | None) -> bool:
+    """Whether to search again now that there may be weights. Paid-for scores stay on screen."""
+    if result is None:
+        return True
     missing = result.settings.keys() & {"hdct_missing", "encoder_missing"}
     return bool(missing) and "gpt" not in result.settings

@@ -2,7 +2,7 @@
 
 from rich.segment import Segment
 
-from retrievegpt.engine.result import Pane
+from retrievegpt.engine.result import Pane, SearchResult
 from retrievegpt.tui.plain import number
 from retrievegpt.tui.widgets.lines import Line, LineList
 from retrievegpt.tui.widgets.shown import Shown
@@ -23,18 +23,19 @@ class CandidateList(LineList):
     def __init__(self, pane: Pane) -> None:
         super().__init__(id=pane)
         self.pane = pane
+        self.shown: Shown | None = None
         self.positions: list[int] = []
         self.label(_PANE_NAMES[pane])
 
     def clear(self, note: str) -> None:
-        self.positions = []
+        self.shown, self.positions = None, []
         self.remove_class("-unlikely")
         self.label(_PANE_NAMES[self.pane])
         self.fill(0, note)
 
     def show(self, shown: Shown, hdct_note: str = "") -> None:
         """`hdct_note` replaces the result's own account of why HDCT is missing."""
-        self._shown, result = shown, shown.result
+        self.shown, result = shown, shown.result
         scores, rows = result.scores, result.panes[self.pane]
         self._rows, self.positions = rows.tolist(), scores.positions[rows].tolist()
         ranker = result.ranker if self.pane == "answers" else self.pane
@@ -44,12 +45,11 @@ class CandidateList(LineList):
         widest = max(map(len, texts), default=0)
         self._scores = [text.rjust(widest) for text in texts]
         self._bm25_ranks = {row: rank for rank, row in enumerate(result.panes["bm25"].tolist())}
-        self.label(self._title())
+        self.label(self._title(result))
         missing = result.settings.get("hdct_missing") if self.pane == "hdct" else None
-        self.fill(len(rows), (hdct_note or missing) if missing else self._why_empty())
+        self.fill(len(rows), (hdct_note or missing) if missing else self._why_empty(result))
 
-    def _title(self) -> str:
-        result = self._shown.result
+    def _title(self, result: SearchResult) -> str:
         if self.pane == "bm25":
             return "BM25" if result.settings.get("spelling", True) else "BM25 · exact spelling"
         if self.pane == "hdct":
@@ -60,19 +60,20 @@ class CandidateList(LineList):
         self.set_class(unlikely, "-unlikely")
         return f"Answers · {NOTHING_LIKELY}" if unlikely else "Answers"
 
-    def _why_empty(self) -> str:
-        result = self._shown.result
+    def _why_empty(self, result: SearchResult) -> str:
         if len(result.scores) and self.pane != "answers" and result.ranker == "baseline":
             return "No scores from this stage."
         if result.settings.get("spelling", True) or len(result.scores):
             return "No message matches."
         return "No message has these exact spellings."
 
-    def point_at_position(self, position: int | None) -> None:
-        self.point_at(self.positions.index(position) if position in self.positions else None)
+    def point_at_position(self, position: int | None, reveal: bool) -> None:
+        index = self.positions.index(position) if position in self.positions else None
+        self.point_at(index, reveal)
 
     def paint(self, index: int) -> Line:
-        inks, shown, row = self.app.inks, self._shown, self._rows[index]
+        assert self.shown
+        inks, shown, row = self.app.inks, self.shown, self._rows[index]
         scores, answers = shown.result.scores, self.pane == "answers"
         likely = answers and bool(scores.on_path[row])
         line = [

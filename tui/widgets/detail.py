@@ -92,7 +92,7 @@ class DetailPane(TextPane):
         inks, total = self.app.inks, sum(shares.values()) or 1
         for word, part in sorted(shares.items(), key=lambda pair: -pair[1])[: 3 * _WORDS_LISTED]:
             yield inks.accent(f"{word} ")
-            yield inks.primary(bar(part / total, 8).rstrip())
+            yield inks.primary(bar(part / total, 8))
             yield inks.plain(f" {part / total:.0%}   ")
 
     def _paper_sum(self) -> str:

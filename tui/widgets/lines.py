@@ -4,13 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
+from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.geometry import Size
+from textual.filter import ANSIToTruecolor, LineFilter
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -33,14 +35,31 @@ class Pane(ScrollView, can_focus=True):
     app: "RetrieveGPT"
     ALLOW_SELECT = False
 
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.auto_links = False
+        self._base, self._full_width = Style(), 0
+        self.width = 1
+        """The cells that a line has, as of the last painting or resizing."""
+
     def label(self, title: str, subtitle: str = "") -> None:
         """Set the border's titles, which may hold users' text."""
         self.border_title = Content(one_line(title, 300))
         self.border_subtitle = Content(one_line(subtitle, 300)) if subtitle else None
 
-    @property
-    def width(self) -> int:
-        return max(self.size.width - self.styles.scrollbar_size_vertical, 1)
+    def _measure(self) -> None:
+        self._full_width = self.size.width
+        self.width = max(self._full_width - 1, 1)  # The last cell is the scrollbar's.
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Textual works these out anew whenever they are read, which is too slow for each line.
+        self._base = self.rich_style
+        self._measure()
+        return super().render_lines(crop)
+
+    def get_line_filters(self) -> list[LineFilter]:
+        """Inks hold no ANSI colours to convert."""
+        return [f for f in super().get_line_filters() if not isinstance(f, ANSIToTruecolor)]
 
     def _wrapped(self, paragraphs: Sequence[Text], width: int) -> list[Line]:
         console = self.app.console
@@ -48,11 +67,22 @@ class Pane(ScrollView, can_focus=True):
         return [list(line.render(console)) for line in lines]
 
     def _strip(self, line: Line, wash: Style | None = None) -> Strip:
-        base, width = self.rich_style + wash, self.width
-        strip = Strip(Segment.apply_style(line, base))
-        if strip.cell_length > width:
-            strip = Strip([*strip.crop(0, width - 1), Segment("…", base)])
-        return strip.extend_cell_length(self.size.width, base)
+        base, room = self._base + wash, self.width
+        parts: Line = []
+        for text, style, _ in line:
+            cells = cell_len(text)
+            if cells > room:
+                if not room and parts:
+                    text, style, _ = parts.pop()
+                    room = cell_len(text)
+                parts.append(Segment(set_cell_size(text, room - 1) + "…", base + style))
+                room = 0
+                break
+            if text:
+                parts.append(Segment(text, base + style))
+                room -= cells
+        parts.append(Segment(" " * (room + self._full_width - self.width), base))
+        return Strip(parts, self._full_width)
 
 
 class TextPane(Pane):
@@ -68,6 +98,7 @@ class TextPane(Pane):
         self.watch(self.app, "theme", self.rewrap, init=False)
 
     def on_resize(self) -> None:
+        self._measure()
         if self.width != self._wrapped_at:
             self.rewrap()
 
@@ -77,7 +108,8 @@ class TextPane(Pane):
         self.rewrap()
 
     def rewrap(self) -> None:
-        if not self.size.width:
+        self._measure()
+        if not self._full_width:
             self._wrapped_at = 0
             return
         try:
@@ -136,6 +168,7 @@ class LineList(Pane):
         self._last_cursor = -1
         self._when_empty = ""
         self._height = 0
+        self._revealed = True
 
     def paint(self, index: int) -> Line:
         raise NotImplementedError
@@ -154,11 +187,11 @@ class LineList(Pane):
         self.cursor, self._last_cursor = None, -1
         self.scroll_to(y=0, animate=False)
 
-    def point_at(self, index: int | None) -> None:
-        """Place the cursor and bring it into view, telling no one."""
-        self.cursor = index
+    def point_at(self, index: int | None, reveal: bool = True) -> None:
+        """Place the cursor and, if `reveal`, bring it into view. No message is posted."""
+        self.cursor, self._revealed = index, reveal
         self.refresh()
-        if index is None:
+        if index is None or not reveal:
             return
         self._last_cursor, rows = index, self._rows_in_view
         margin = int(rows > 3)
@@ -174,7 +207,7 @@ class LineList(Pane):
     def on_resize(self) -> None:
         if self.size.height != self._height:
             self._height = self.size.height
-            self.point_at(self.cursor)
+            self.point_at(self.cursor, self._revealed)
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)

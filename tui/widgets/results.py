@@ -126,7 +126,8 @@ is no score. ● is judged relevant, and ○ not relevant.
         """Select the message at this position of the collection, in every pane."""
         self.position = position
         for pane in self.lists.values():
-            pane.point_at_position(position)
+            # Until the user chooses, BM25 and HDCT keep showing their best.
+            pane.point_at_position(position, reveal=self.moved or pane.pane == "answers")
         if self.shown is not None and (row := self.row) is not None:
             try:
                 self.thread.show(self.shown, row)

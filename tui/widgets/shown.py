@@ -12,7 +12,6 @@ from retrievegpt.tui.plain import one_line
 from retrievegpt.tui.themes import Ink, Inks
 from retrievegpt.tui.widgets.lines import Line
 
-_EIGHTHS = " ▏▎▍▌▋▊▉"
 _spans = lru_cache(2048)(word_spans)
 
 
@@ -59,6 +58,11 @@ class Shown:
 
 
 def bar(share: float, cells: int) -> str:
-    """A bar of this many cells for a share from 0 to 1; blank for NaN."""
-    whole, part = divmod(round(min(share, 1) * cells * 8) if share > 0 else 0, 8)
-    return ("█" * whole + _EIGHTHS[part])[:cells].ljust(cells)
+    """A bar of up to this many cells for a share from 0 to 1; nothing for NaN."""
+    whole, half = divmod(round(min(share, 1) * cells * 2) if share > 0 else 0, 2)
+    return "━" * whole + "╸" * half
+
+
+def level(share: float) -> str:
+    """The same in one cell."""
+    return " ▁▂▃▄▅▆▇"[round(min(share, 1) * 7) if share > 0 else 0]

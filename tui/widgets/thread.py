@@ -7,10 +7,10 @@ from rich.segment import Segment
 from retrievegpt.tui.plain import number, one_line
 from retrievegpt.tui.themes import Ink
 from retrievegpt.tui.widgets.lines import Line, LineList
-from retrievegpt.tui.widgets.shown import Shown, bar
+from retrievegpt.tui.widgets.shown import Shown, bar, level
 
 _ROOM_FOR_BARS = 100
-_BAR_CELLS = 8
+_BAR_CELLS = 10
 
 
 class ThreadTable(LineList):
@@ -79,7 +79,7 @@ class ThreadTable(LineList):
         paper, chain = (inks.good if verdict else inks.muted for verdict in (relevant, on_path))
         bonus = f" {self._bonus}" if self._boosted[row] else ""
         share = float(scores.chain[row])
-        level = bar(share, _BAR_CELLS if self._roomy else 1)
+        drawn = bar(share, _BAR_CELLS).ljust(_BAR_CELLS) if self._roomy else level(share)
         text = shown.snippet(row, self.width, inks, inks.strong if on_path else inks.plain)
         if self._roomy and (author := shown.result.message(row).author):
             text.insert(0, inks.muted(f"{one_line(author, 24)}: "))
@@ -95,7 +95,7 @@ class ThreadTable(LineList):
                 paper(" ✓" if relevant else "  "),
             ],
             [
-                (inks.good if on_path else inks.primary)(f"{level} "),
+                (inks.good if on_path else inks.primary)(f"{drawn} "),
                 self._score(share, 4, chain),
                 chain(" ✓" if on_path else "  "),
             ],

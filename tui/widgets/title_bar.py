@@ -12,6 +12,8 @@ from retrievegpt.tui.plain import one_line
 if TYPE_CHECKING:
     from retrievegpt.tui.app import RetrieveGPT
 
+_ROOM_FOR_NOTE = 40
+
 
 class TitleBar(Widget):
     app: "RetrieveGPT"
@@ -28,19 +30,19 @@ class TitleBar(Widget):
     def render(self) -> Content:
         tabs = Content("").join(self._tab(name, key) for name, key in self._tabs.items())
         name = Content.styled(" RetrieveGPT  ", "bold $text-primary")
-        room = max(self.size.width - tabs.cell_length - name.cell_length, 1)
+        room = max(self.size.width - tabs.cell_length - name.cell_length - 1, 1)
         collection = Content()
         if info := self.app.info:
             size = f", {info.size:,} message{'s' * (info.size != 1)}"
+            if len(info.name) + len(size) > room:
+                size = f", {info.size:,}"
             collection += one_line(info.name, max(room - len(size), 8)) + size
-            if collection.cell_length + len(info.note) + 2 < room:
+            if room - collection.cell_length > _ROOM_FOR_NOTE:
                 collection += Content.styled(f"  {one_line(info.note)}", "dim")
-        return name + collection.truncate(room, ellipsis=True, pad=True) + tabs
+        return name + collection.truncate(room, ellipsis=True, pad=True) + " " + tabs
 
     def _tab(self, name: str, key: str) -> Content:
         label = Content.assemble((f" {key.upper()} ", "dim"), f"{name.title()} ")
-        if self.size.width < 100:
-            label = label[1:]
         if name == self.app.current_mode:
-            label = label.stylize("bold reverse $text-primary")
+            label = Content.styled(label.plain, "bold reverse $text-primary")
         return label.stylize(Style.from_meta({"@click": f"app.tab('{name}')"}))
