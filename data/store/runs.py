@@ -151,6 +151,10 @@ def topic_blob(store: Store, run_id: int, topic: str, column: str) -> bytes:
     return cast(bytes, row[0])
 
 
+def packed_rankings(store: Store, run_id: int) -> Iterable[tuple[str, bytes]]:
+    return store.db.execute("select topic, ids from run_topics where run_id = ?", [run_id])
+
+
 def set_qrels(
     store: Store,
     run_id: int,

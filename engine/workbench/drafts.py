@@ -8,15 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from retrievegpt.data.errors import InputError
-from retrievegpt.data.readers.options import listed
-from retrievegpt.data.records import Qrels, Topics
+from retrievegpt.data.records import Topics
 from retrievegpt.data.store import runs
 from retrievegpt.data.store.runs import TopicInfo
 from retrievegpt.engine.arrays import Array
 from retrievegpt.engine.collection import Collection
 from retrievegpt.engine.progress import Progress
 from retrievegpt.engine.ranking.scores import Ranker, Scores
+from retrievegpt.engine.workbench.judgments import NamedQrels
 from retrievegpt.engine.workbench.measures import Ranked
 from retrievegpt.engine.workbench.stored import StoredRun
 from retrievegpt.engine.workbench.trec import LARGEST_SCORE
@@ -24,19 +23,6 @@ from retrievegpt.engine.workbench.trec import LARGEST_SCORE
 JUDGED_RANKERS: tuple[Ranker, ...] = ("judge", "paper", "chain")
 BATCH = 16
 """Topics stored together, and put to GPT together."""
-
-
-class NamedQrels(NamedTuple):
-    name: str
-    grades: Qrels
-
-    def check(self, topics: Iterable[str]) -> None:
-        asked = list(topics)
-        if self.grades.keys().isdisjoint(asked):
-            raise InputError(
-                f"No topic id of {self.name} ({listed(list(self.grades))}) is among the run's "
-                f"({listed(asked)}). Give the qrels that go with these topics."
-            )
 
 
 class Outcome(NamedTuple):
@@ -47,15 +33,19 @@ class Outcome(NamedTuple):
     stages: Scores
 
 
-def outcome(collection: Collection, scores: Scores, ranker: Ranker, depth: int) -> Outcome:
+def ranked_rows(scores: Scores, ranker: Ranker, depth: int) -> Array:
     """The ranker's best. With scores handed in, those messages alone, matched or not."""
-    rows, column = scores.ranking(ranker), scores.column(ranker)
-    handed = ~np.isnan(scores.given)
+    rows, handed = scores.ranking(ranker), ~np.isnan(scores.given)
     if handed.any():
         by_given = scores.ranking("baseline")
-        rows = np.concatenate((rows[handed[rows]], by_given[np.isnan(column[by_given])]))
-    rows = rows[:depth]
-    values = np.nan_to_num(column[rows])
+        unmatched = by_given[np.isnan(scores.column(ranker)[by_given])]
+        rows = np.concatenate((rows[handed[rows]], unmatched))
+    return rows[:depth]
+
+
+def outcome(collection: Collection, scores: Scores, ranker: Ranker, depth: int) -> Outcome:
+    rows = ranked_rows(scores, ranker, depth)
+    values = np.nan_to_num(scores.column(ranker)[rows])
     accepted = int((values > scores.rule.cutoff).sum()) if ranker in JUDGED_RANKERS else None
     return Outcome(Ranked(collection.lexical.ids(scores.positions[rows]), accepted), values, scores)
 
@@ -86,7 +76,7 @@ class Draft:
 
     def finish(self, qrels: NamedQrels | None) -> StoredRun:
         if qrels:
-            StoredRun(self._store, runs.draft_info(self._store, self.id)).attach(*qrels)
+            StoredRun(self._store, runs.draft_info(self._store, self.id)).attach(qrels)
         return StoredRun(self._store, runs.finish_run(self._store, self.id))
 
     def _packed(self, topic: str, found: Outcome) -> tuple[TopicInfo, bytes, bytes, bytes]:

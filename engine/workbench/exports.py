@@ -1,14 +1,19 @@
-"""A session, a search or a thread as Markdown, CSV or JSON."""
+"""A session, a search, a thread or a comparison as Markdown, CSV or JSON."""
 
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
+import numpy as np
+
+from retrievegpt.data.errors import NotFoundError
 from retrievegpt.data.store import sessions
 from retrievegpt.data.store.database import Store
-from retrievegpt.engine.result import SearchResult
+from retrievegpt.engine.result import PANES, SearchResult
 from retrievegpt.engine.sessions import load_search
+from retrievegpt.engine.workbench.comparison import Comparison
+from retrievegpt.engine.workbench.stored import TopicResult
 from retrievegpt.engine.workbench.tables import as_csv, as_markdown, markdown_text
 
 Format: TypeAlias = Literal["markdown", "csv", "json"]
@@ -30,10 +35,10 @@ def format_of(path: Path) -> Format | None:
     return next((form for form, suffix in SUFFIXES.items() if suffix == path.suffix.lower()), None)
 
 
-def export_session(store: Store, session_id: int, form: Format) -> str:
+def export_session(store: Store, session_id: int, form: Format, thread: str | None = None) -> str:
     info = sessions.get_session(store, session_id)
     searches = sessions.list_searches(store, session_id)
-    found = [_search(load_search(store, search.id)) for search in searches]
+    found = _narrowed([_search(load_search(store, search.id)) for search in searches], thread)
     if form == "json":
         return as_json({**info._asdict(), "searches": found})
     if form == "csv":
@@ -43,34 +48,59 @@ def export_session(store: Store, session_id: int, form: Format) -> str:
     return "\n".join((f"# {title}\n\n{about}\n", *(_markdown(each, "##") for each in found)))
 
 
-def export_search(result: SearchResult, form: Format) -> str:
-    """Every thread on screen."""
-    return _export(_search(result), form)
+def export_search(result: SearchResult, form: Format, thread: str | None = None) -> str:
+    """Every thread on screen, or the one with this id."""
+    search = _narrowed([_search(result)], thread)[0]
+    if form == "json":
+        return as_json(search)
+    return _csv([search]) if form == "csv" else _markdown(search, "#")
 
 
 def export_thread(result: SearchResult, row: int, form: Format) -> str:
     """The thread that holds this row of the result."""
-    rows = result.scores.thread_rows(row)
-    thread = {"id": result.thread_id(row), "messages": list(map(result._row_json, rows))}
-    return _export({"query": result.query, "threads": [thread], **_about(result)}, form)
+    parts = result.query, result.scores, result.messages, result.layout
+    listing_it = TopicResult(*parts, settings=result.settings, ranked=np.array([row]))
+    return export_search(listing_it, form, result.thread_id(row))
+
+
+def export_comparison(
+    comparison: Comparison, measure: str, form: Format, topic: str | None = None
+) -> str:
+    """The topics by their difference or, given one, how its messages moved."""
+    fields, rows = comparison.table(measure, topic)
+    if form == "csv":
+        return as_csv(fields, rows)
+    if form == "json":
+        listed = [dict(zip(fields, row, strict=True)) for row in rows]
+        body = {"topic": topic, "messages": listed} if topic else {"topics": listed}
+        return as_json(comparison.summary(measure) | body)
+    lines = "\n\n".join(map(markdown_text, comparison.describe(measure, topic)))
+    return f"# {lines}\n\n{as_markdown(fields, rows)}"
 
 
 def as_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, allow_nan=False, indent=1) + "\n"
 
 
-def _about(result: SearchResult) -> dict[str, Any]:
-    return {"judge": result.scores.judge, "settings": result.settings}
-
-
 def _search(result: SearchResult) -> dict[str, Any]:
-    return {**result.to_json(), **_about(result)}
+    return {**result.to_json(), "judge": result.scores.judge, "settings": result.settings}
 
 
-def _export(search: dict[str, Any], form: Format) -> str:
-    if form == "json":
-        return as_json(search)
-    return _csv([search]) if form == "csv" else _markdown(search, "#")
+def _narrowed(searches: list[dict[str, Any]], thread: str | None) -> list[dict[str, Any]]:
+    """The searches that showed the thread, each with it alone."""
+    if thread is None:
+        return searches
+    found = [
+        {name: search[name] for name in search if name not in PANES} | {"threads": [each]}
+        for search in searches
+        for each in search["threads"]
+        if each["id"] == thread
+    ]
+    if not found:
+        raise NotFoundError(
+            f"No thread {thread!r} was shown there. Without --thread, all are listed."
+        )
+    return found
 
 
 def _csv(searches: Sequence[dict[str, Any]]) -> str:

@@ -2,9 +2,11 @@
 
 import hashlib
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from retrievegpt.data.errors import InputError
+from retrievegpt.data.readers.options import listed
 from retrievegpt.data.records import Qrels, Topics
 from retrievegpt.data.store.database import Store
 from retrievegpt.data.store.judgments import (
@@ -15,6 +17,28 @@ from retrievegpt.data.store.judgments import (
 )
 
 RELEVANT, NOT_RELEVANT = 1, 0
+
+
+class NamedQrels(NamedTuple):
+    name: str
+    grades: Qrels
+
+    def check(self, topics: Iterable[str]) -> None:
+        asked = list(topics)
+        if self.grades.keys().isdisjoint(asked):
+            raise InputError(
+                f"No topic id of {self.name} ({listed(list(self.grades))}) is among the run's "
+                f"({listed(asked)}). Give the qrels that go with these topics."
+            )
+
+    def within(self, topics: Iterable[str]) -> "NamedQrels":
+        return self._replace(grades={t: self.grades[t] for t in topics if t in self.grades})
+
+    def describe(self, labels: Qrels) -> str:
+        """What figures rest on, when `labels` are these qrels with judgments laid over them."""
+        if not self.grades:
+            return "your judgments"
+        return self.name if labels == self.grades else f"{self.name} with your judgments"
 
 
 def query_key(query: str) -> str:
@@ -36,6 +60,11 @@ class Judgments:
         judged = self._by_key()
         keys = {topic: query_key(query) for topic, query in topics.items()} if judged else {}
         return {topic: judged[key] for topic, key in keys.items() if key in judged}
+
+    def over(self, qrels: Qrels, topics: Topics) -> Qrels:
+        """The qrels with the judgments laid over them."""
+        judged = self.of_topics(topics)
+        return qrels | {topic: qrels.get(topic, {}) | judged[topic] for topic in judged}
 
     def set(self, query: str, message_id: str, grade: int | None) -> None:
         """Grade a message for a query. None clears its grade."""

@@ -16,7 +16,8 @@ from retrievegpt.engine.progress import Progress, quiet
 from retrievegpt.engine.ranking.retrieval import DEPTH
 from retrievegpt.engine.ranking.scores import Ranker, Scores
 from retrievegpt.engine.result import GPT_DEPTH, conversations_to_judge
-from retrievegpt.engine.workbench.drafts import JUDGED_RANKERS, Draft, NamedQrels, outcome
+from retrievegpt.engine.workbench.drafts import JUDGED_RANKERS, Draft, outcome
+from retrievegpt.engine.workbench.judgments import NamedQrels
 from retrievegpt.engine.workbench.stored import StoredRun
 
 if TYPE_CHECKING:

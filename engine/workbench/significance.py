@@ -33,6 +33,12 @@ def contest(first: Evaluation, second: Evaluation, measure: str) -> Contest:
     return Contest(wins, count - wins - losses, losses, p)
 
 
+def p_text(p: float | None) -> str:
+    if p is None:
+        return "too few topics to test"
+    return "p < 0.0001" if p < 0.0001 else f"p = {p:.4f}"
+
+
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
     """Holm's correction for testing several runs against one."""
     known = sorted((p, index) for index, p in enumerate(p_values) if p is not None)

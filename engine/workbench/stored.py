@@ -9,6 +9,7 @@ from typing import Any, cast
 import numpy as np
 
 from retrievegpt.data.errors import NotFoundError
+from retrievegpt.data.readers.limits import ID_BYTES
 from retrievegpt.data.records import Qrels, Topics
 from retrievegpt.data.store import runs
 from retrievegpt.data.store.collections import positions_of
@@ -19,10 +20,13 @@ from retrievegpt.engine.lookup import StoredMessages
 from retrievegpt.engine.ranking.retrieval import PANE
 from retrievegpt.engine.ranking.scores import Ranker, Scores
 from retrievegpt.engine.result import Pane, SearchResult
-from retrievegpt.engine.workbench.judgments import Judgments
-from retrievegpt.engine.workbench.measures import Evaluation, Measures, Ranked, measure
+from retrievegpt.engine.workbench.judgments import Judgments, NamedQrels
+from retrievegpt.engine.workbench.measures import LABELS, Evaluation, Measures, Ranked, measure
+from retrievegpt.engine.workbench.tables import cell_text
 from retrievegpt.engine.workbench.trec import run_lines
 
+TOP = 10
+"""The ranks that count as found: a relevant message below them is missed."""
 IMPORTED = "imported"
 """In place of the ranker, for a run that was made elsewhere."""
 
@@ -65,17 +69,28 @@ class StoredRun:
     def qrels(self) -> Qrels:
         return runs.run_qrels(self.store, self.info.id, "grades")
 
-    def labels(self, qrels: Qrels | None = None) -> Qrels:
-        """The run's qrels, or others, with the user's judgments laid over them."""
-        labels = dict(self.qrels if qrels is None else qrels)
-        for topic, grades in self.judgments.of_topics(self.queries).items():
-            labels[topic] = labels.get(topic, {}) | grades
-        return labels
+    @property
+    def named_qrels(self) -> NamedQrels:
+        return NamedQrels(self.info.qrels, self.qrels)
+
+    def labels(self) -> Qrels:
+        """The run's qrels, with the user's judgments laid over them."""
+        return self.judgments.over(self.qrels, self.queries)
 
     def ids(self, topic: str) -> list[str]:
         if topic not in self.topics:
             return []
         return zlib.decompress(self._blob(topic, "ids")).decode().split()
+
+    @cached_property
+    def heads(self) -> dict[str, list[bytes]]:
+        """Each topic's TOP ids, read without unpacking its whole ranking."""
+        return {
+            topic: zlib.decompressobj()
+            .decompress(packed, TOP * (ID_BYTES + 1))
+            .split(None, TOP)[:TOP]
+            for topic, packed in runs.packed_rankings(self.store, self.info.id)
+        }
 
     def ranked(self, topic: str) -> Ranked:
         info = self.topics.get(topic)
@@ -117,12 +132,29 @@ class StoredRun:
             }
         )
 
-    def attach(self, name: str, qrels: Qrels) -> "StoredRun":
+    def attach(self, qrels: NamedQrels) -> None:
         """Keep these qrels with the run, for the topics that it was asked."""
-        asked = {topic: qrels[topic] for topic in self.topics if topic in qrels}
+        name, asked = qrels.within(self.topics)
         found = self.evaluate(asked)
         runs.set_qrels(self.store, self.info.id, name, asked, found.by_topic, found.overall)
-        return StoredRun(self.store, self.info._replace(qrels=name, measures=found.overall))
+
+    def facts(self) -> list[tuple[str, str]]:
+        """All that was recorded about the run, as names and values to show."""
+        info = self.info
+        found: dict[str, Any] = {
+            name: getattr(info, name)
+            for name in ("name", "notes", "collection", "created", "ranker", "judge", "topics")
+        }
+        for name, value in self.settings.items():
+            parts = value if isinstance(value, dict) else {"": value}
+            found |= {f"{name} {part}".strip(): each for part, each in parts.items()}
+        found |= {"gpt failures": info.failures or None, "qrels": info.qrels}
+        found |= {
+            LABELS[n]: cell_text(v)
+            for n, v in info.measures.items()
+            if n in LABELS and v is not None
+        }
+        return [(name, str(value)) for name, value in found.items() if value not in (None, "")]
 
     def trec(self) -> Iterator[str]:
         """The run as a TREC file, a topic at a time."""

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
 from retrievegpt.data.errors import InputError
 from retrievegpt.data.readers.trec import read_qrels
 from retrievegpt.engine.workbench import scoreboard, tables
-from retrievegpt.engine.workbench.drafts import NamedQrels
 from retrievegpt.engine.workbench.exports import as_json, format_of
+from retrievegpt.engine.workbench.judgments import NamedQrels
 from retrievegpt.engine.workbench.measures import LABELS
 from retrievegpt.tui.cli import console
 from retrievegpt.tui.cli.gpt_options import Command
@@ -36,7 +37,7 @@ def format_options(*formats: str) -> Callable[[Command], Command]:
     return lambda command: choice(console.json_option(console.output_option(command)))
 
 
-def chosen_format(form: str | None, wants_json: bool, output: Path | None, default: str) -> str:
+def chosen_format(form: str | None, wants_json: bool, output: Path | None, default: str) -> Any:
     if wants_json and form not in (None, "json"):
         raise click.UsageError(f"Give --json or --format {form}, not both.")
     return "json" if wants_json else form or (output and format_of(output)) or default

@@ -160,7 +160,7 @@ def _check_files(runner: Runner) -> None:
     collection, topics, notes = runner.collection, runner.topics, []
     if qrels := runner.qrels:
         qrels.check(topics)
-        asked = {topic: qrels.grades[topic] for topic in topics if topic in qrels.grades}
+        asked = qrels.within(topics).grades
         notes += left_out(topics, asked, "topic", "The qrels lack {}: not measured.")
         notes += left_out(qrels.grades, topics, "topic", "Not asked, so not measured: {}.")
         notes += unknown_messages(collection, asked, "qrels")
