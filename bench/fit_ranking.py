@@ -9,7 +9,7 @@ from bench.fit_prior import SENSES, PriorFit
 from retrievegpt.data.store.collections import positions_of
 from retrievegpt.engine.hdct.encoder import load_encoder
 from retrievegpt.engine.index.wording import WORDING_WEIGHTS
-from retrievegpt.engine.ranking.fitting import fit_chain, judged_pool
+from retrievegpt.engine.ranking.fitting import fit_chain, judged_pool, targets
 from retrievegpt.engine.ranking.judging import SHIPPED_MODELS, gather
 from retrievegpt.engine.ranking.retrieval import Indexes, Retrieval
 from retrievegpt.engine.scorer import Scorer, joined, logistic_loss
@@ -20,11 +20,11 @@ CHAIN_FEATURES = {
     "candidates lexical": ["answer", "thread", "opener_covers", "covers", "given_rank"],
     "candidates dense": ["answer", *MEANING, "thread_feedback", "opener_covers", "given_rank"],
     "threads lexical": ["answer", *WORDS],
-    "threads dense": ["answer", *MEANING, "thread_rank", "thread_covers", "bm25"],
+    "threads dense": ["answer", *MEANING, "thread_rank", "thread_covers"],
     "documents lexical": ["bm25", "covers"],
     "documents dense": ["bm25", "covers", "hdct", "alike"],
 }
-JUDGE_FEATURES = ["answer", "bm25", "opener_covers", "alike", "opener_alike"]
+JUDGE_FEATURES = ["answer", "bm25", "thread", "opener_covers", "alike", "opener_alike"]
 NOISY = 0.2
 """The weight of the forum's train topics, whose labels their makers call noisy."""
 PENALTY = 20
@@ -39,7 +39,7 @@ class Fitter:
         self.prior = PriorFit(data.collection("forum").state.indexes, own)
         self.fold_priors = self.prior.fold_models()
 
-    def pools(self, task, senses, weight=1.0):
+    def pools(self, task, senses, weight=1.0, unanswerable=False):
         """By topic, the candidates and their evidence. `lexical` is as without the encoder."""
         collection = self.data.collection(task.collection)
         indexes, encoder, prior = collection.state.indexes, load_encoder(), None
@@ -54,8 +54,11 @@ class Fitter:
                 rows = retrieval.given_rows(by_position(collection, task.candidates[topic]))
             else:
                 rows = retrieval.rows(retrieval.candidates())
+            grades = by_position(collection, task.qrels[topic])
+            if unanswerable:
+                answered = rows.threads[np.isin(rows.positions, [p for p in grades if grades[p]])]
+                rows = rows.take(np.flatnonzero(~np.isin(rows.threads, answered)))
             if len(rows):
-                grades = by_position(collection, task.qrels[topic])
                 pool = judged_pool(rows, gather(retrieval, rows, prior), grades)
                 found[topic] = pool._replace(weight=weight)
         return found
@@ -63,12 +66,20 @@ class Fitter:
     def training(self, task, senses):
         if task == "documents":
             return list(self.pools(self.data.scifact(), senses).items())
-        return [
-            pair
-            for name in (("open",) if task == "threads" else ("C", "A"))
-            for split, weight in (("train", NOISY), ("dev", 1.0))
-            for pair in self.pools(self.data.forum(name, split), senses, weight).items()
-        ]
+        found = []
+        for split, weight in (("train", NOISY), ("dev", 1.0)):
+            if task == "candidates":
+                for name in "CA":
+                    found += self.pools(self.data.forum(name, split), senses, weight).items()
+                continue
+            # People also type a few words, and ask what nobody has answered. The forum's topics
+            # do neither, so each is also cut to its subject, and asked with its answers removed.
+            whole = self.data.forum("open", split)
+            subjects = {topic: query.partition(". ")[0] for topic, query in whole.topics.items()}
+            for asked in (whole, whole._replace(topics=subjects)):
+                found += self.pools(asked, senses, weight / 2).items()
+                found += self.pools(asked, senses, weight / 4, unanswerable=True).items()
+        return found
 
 
 def by_position(collection, by_id):
@@ -76,17 +87,31 @@ def by_position(collection, by_id):
     return {positions[name]: value for name, value in by_id.items()}
 
 
+def labels_and_weights(pools, relevant_weight):
+    labels, weights = targets(pools)
+    return labels, weights * np.where(labels, relevant_weight, 1)
+
+
 def fit_models(pools, coupling=0.0):
     """The judge and the chain, whose coupling is fitted only on fully judged threads."""
     features = joined([pool.features for pool in pools])
-    labels = np.concatenate([pool.relevant[pool.teaches] for pool in pools])
-    weights = np.concatenate([np.full(pool.teaches.sum(), pool.weight) for pool in pools])
-    if pools[0].evidence.task != "candidates":
-        weights *= np.where(labels, RELEVANT_WEIGHT, 1)
+    is_open = pools[0].evidence.task != "candidates"
+    labels, weights = labels_and_weights(pools, RELEVANT_WEIGHT if is_open else 1)
     judge = Scorer.untrained(name for name in JUDGE_FEATURES if name in features)
     chain = Scorer.untrained(CHAIN_FEATURES[pools[0].evidence.model_name], extra=[coupling])
     loss = logistic_loss(labels, weights)
     return judge.fitted(features, loss, PENALTY), fit_chain(chain, pools, PENALTY)
+
+
+def recalibrated(model, pools, relevant_weight):
+    """The model with a new scale and offset, which leave each query's ranking as it was."""
+    features = joined([pool.features for pool in pools])
+    labels, weights = labels_and_weights(pools, relevant_weight)
+    inputs = {"model": model.log_odds(features), "best_covers": features["best_covers"]}
+    fit = Scorer.untrained(inputs).fitted(inputs, logistic_loss(labels, weights), penalty=1)
+    scale, covers, offset = fit.weights
+    scaled = [*model.weights[:-1] * scale, covers, model.weights[-1] * scale + offset]
+    return Scorer([*model.names, "best_covers"], np.array(scaled), model.extra)
 
 
 def main():
@@ -103,6 +128,16 @@ def main():
             coupling = chain.extra[0]
             models["judge"][f"{task} {senses}"] = judge.to_json()
             models["chain"][f"{task} {senses}"] = chain.to_json()
+    # The forum's sparse judgments make a model far too unsure of Bengali-English threads, for
+    # which the demo's model-made labels are the only ones there are.
+    demo = fitter.data.demo()
+    pools = [
+        *fitter.pools(demo, "dense").values(),
+        *fitter.pools(demo, "dense", weight=0.25, unanswerable=True).values(),
+    ]
+    for kind, relevant_weight in (("judge", RELEVANT_WEIGHT), ("chain", 1)):
+        lexical = Scorer.from_json(models[kind]["threads lexical"])
+        models[kind]["threads code-mixed"] = recalibrated(lexical, pools, relevant_weight).to_json()
     np.savez_compressed(WORDING_WEIGHTS, **fitter.prior.hashed(by_word))
     SHIPPED_MODELS.write_text(json.dumps(models, indent=1) + "\n")
     print("Fitted. Raise the index's VERSION, so that caches take up the new word weights.")

@@ -36,6 +36,7 @@ def query_features(retrieval: Retrieval, context: Context) -> dict[str, Array]:
         "thread_covers": (worth @ context.highest(held))[context.thread],
         "opener_covers": features["covers"][context.opener],
     }
+    features["best_covers"] = np.full(len(rows), features["thread_covers"].max())
     if not np.isnan(rows.given).all():
         places = _ranks(np.nan_to_num(rows.given, nan=-np.inf))
         features["given_rank"] = np.log1p(-context.highest(-places) / 10)[context.thread]

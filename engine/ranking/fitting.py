@@ -38,14 +38,19 @@ def judged_pool(rows: Scores, evidence: Evidence, grades: Mapping[int, int]) -> 
     return JudgedPool(rows, evidence, ~np.isnan(found), found > 0, ~unjudged_post)
 
 
+def targets(pools: Sequence[JudgedPool]) -> tuple[Array, Array]:
+    """The label and the weight of each row that teaches."""
+    labels = np.concatenate([pool.relevant[pool.teaches] for pool in pools])
+    return labels, np.concatenate([np.full(pool.teaches.sum(), pool.weight) for pool in pools])
+
+
 def fit_chain(start: Scorer, pools: Sequence[JudgedPool], penalty: float) -> Scorer:
     """The coupling moves only if every row is judged: unjudged answers would pull it down."""
     moves = all(pool.judged[pool.teaches].all() for pool in pools)
-    labels = np.concatenate([pool.relevant[pool.teaches] for pool in pools])
+    labels, weights = targets(pools)
     follows = np.concatenate(
         [(pool.rows.follows & np.roll(pool.teaches, 1))[pool.teaches] for pool in pools]
     )
-    weights = np.concatenate([np.full(pool.teaches.sum(), pool.weight) for pool in pools])
     chains, by_message = Chains(follows), logistic_loss(labels, weights)
 
     def loss(evidence: Array, extra: Array) -> tuple[float, Array, Array]:

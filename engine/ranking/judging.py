@@ -26,7 +26,8 @@ class Evidence(NamedTuple):
     task: str
     """`threads`, `candidates` (threads that another system ranked) or `documents`."""
     senses: str
-    """`dense` if sentence vectors are read, else `lexical`."""
+    """`dense` if sentence vectors are read, else `lexical`; `code-mixed` is lexical too, but its
+    probabilities are calibrated for Bengali-English threads."""
     features: dict[str, Array]
 
     @property
@@ -53,7 +54,9 @@ def gather(retrieval: Retrieval, rows: Scores, answer_prior: Array | None = None
         features["answer"] = _prior(senses).log_probability(lexical, context, lexical.wording)
     else:
         features["answer"] = answer_prior[rows.positions]
-    return Evidence("candidates" if "given_rank" in features else "threads", senses, features)
+    if "given_rank" in features:
+        return Evidence("candidates", senses, features)
+    return Evidence("threads", "code-mixed" if lexical.code_mixed else senses, features)
 
 
 def judged(retrieval: Retrieval, rows: Scores, refits: Mapping[str, Any]) -> Scores:
