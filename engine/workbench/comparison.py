@@ -5,7 +5,10 @@ from typing import Any, NamedTuple
 
 from retrievegpt.data.errors import InputError
 from retrievegpt.data.readers.options import listed
+from retrievegpt.data.records import Topics
 from retrievegpt.data.store.collections import messages_by_id
+from retrievegpt.data.store.database import Store
+from retrievegpt.data.store.runs import RunInfo, list_runs
 from retrievegpt.engine.workbench.judgments import NamedQrels, query_key
 from retrievegpt.engine.workbench.measures import LABELS
 from retrievegpt.engine.workbench.misses import Miss, miss_text, misses
@@ -14,6 +17,7 @@ from retrievegpt.engine.workbench.stored import TOP, StoredRun
 from retrievegpt.engine.workbench.tables import Cell, cell_text
 
 DISAGREEMENT = "disagreement"
+_RECENT = 5
 _MOVE_FIELDS = ("id", "first", "second", "grade", "first_lost_by", "second_lost_by", "text")
 
 
@@ -44,11 +48,7 @@ class Comparison:
         if first.info.collection_id != second.info.collection_id:
             names = f"{first.info.collection!r} and {second.info.collection!r}"
             raise InputError(f"Only runs on one collection compare; these are on {names}.")
-        self.queries = {
-            topic: query or second.queries[topic]
-            for topic, query in first.queries.items()
-            if topic in second.queries and _same(query, second.queries[topic])
-        }
+        self.queries = shared_topics(first, second)
         if not self.queries:
             ids = " and ".join(listed(list(run.topics)) for run in self.runs)
             raise InputError(f"The two runs share no topic with one id and one query: {ids}.")
@@ -56,10 +56,6 @@ class Comparison:
             qrels.check(self.queries)
         given = qrels or (first if first.info.qrels else second).named_qrels
         self.qrels = given.within(self.queries)
-        self.reload_labels()
-
-    def reload_labels(self) -> None:
-        """Take in the judgments as they now stand."""
         self.labels = self.runs[0].judgments.over(self.qrels.grades, self.queries)
         self.evaluations = [run.evaluate(self.labels) for run in self.runs]
 
@@ -149,6 +145,33 @@ class Comparison:
     def _disagreement(self, topic: str) -> float:
         first, second = (run.heads[topic] for run in self.runs)
         return disagreement(first, second)
+
+
+def shared_topics(first: StoredRun, second: StoredRun) -> Topics:
+    return {
+        topic: query or second.queries[topic]
+        for topic, query in first.queries.items()
+        if topic in second.queries and _same(query, second.queries[topic])
+    }
+
+
+def partner_of(run: StoredRun, preferred: RunInfo | None = None) -> StoredRun | None:
+    """Another run that compares with this one: the preferred if it does, or else the newest."""
+    others = list_runs(run.store)
+    for info in sorted(others, key=lambda info: not preferred or info.id != preferred.id):
+        if info.id != run.info.id and info.collection_id == run.info.collection_id:
+            other = StoredRun(run.store, info)
+            if shared_topics(run, other):
+                return other
+    return None
+
+
+def latest_pair(store: Store) -> Comparison | None:
+    """The newest run that has a partner, as the second of the two."""
+    for info in list_runs(store)[:_RECENT]:
+        if partner := partner_of(run := StoredRun(store, info)):
+            return Comparison(partner, run)
+    return None
 
 
 def disagreement(first: Sequence[Hashable], second: Sequence[Hashable]) -> float:

@@ -1,10 +1,13 @@
 """Storing a run that was made elsewhere, so that it can be inspected like ours."""
 
+from pathlib import Path
+
 import numpy as np
 
 from retrievegpt.data.errors import InputError
-from retrievegpt.data.readers.options import listed
+from retrievegpt.data.readers.options import listed, printable
 from retrievegpt.data.records import RunScores, Topics
+from retrievegpt.data.store.collections import MAX_NAME_LENGTH
 from retrievegpt.engine.collection import Collection
 from retrievegpt.engine.progress import Progress, quiet
 from retrievegpt.engine.workbench.drafts import Draft, Outcome
@@ -12,6 +15,10 @@ from retrievegpt.engine.workbench.judgments import NamedQrels
 from retrievegpt.engine.workbench.making import by_position
 from retrievegpt.engine.workbench.measures import Ranked, rankings_of
 from retrievegpt.engine.workbench.stored import IMPORTED, StoredRun
+
+
+def name_of(path: Path) -> str:
+    return printable(path.name)[:MAX_NAME_LENGTH]
 
 
 def import_run(

@@ -3,10 +3,12 @@
 import hashlib
 import unicodedata
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from retrievegpt.data.errors import InputError
-from retrievegpt.data.readers.options import listed
+from retrievegpt.data.readers.options import listed, printable
+from retrievegpt.data.readers.trec import read_qrels
 from retrievegpt.data.records import Qrels, Topics
 from retrievegpt.data.store.database import Store
 from retrievegpt.data.store.judgments import (
@@ -22,6 +24,10 @@ RELEVANT, NOT_RELEVANT = 1, 0
 class NamedQrels(NamedTuple):
     name: str
     grades: Qrels
+
+    @classmethod
+    def read(cls, path: Path) -> "NamedQrels":
+        return cls(printable(path.name), read_qrels(path))
 
     def check(self, topics: Iterable[str]) -> None:
         asked = list(topics)

@@ -21,8 +21,7 @@ from retrievegpt.engine.ranking.retrieval import PANE
 from retrievegpt.engine.ranking.scores import Ranker, Scores
 from retrievegpt.engine.result import Pane, SearchResult
 from retrievegpt.engine.workbench.judgments import Judgments, NamedQrels
-from retrievegpt.engine.workbench.measures import LABELS, Evaluation, Measures, Ranked, measure
-from retrievegpt.engine.workbench.tables import cell_text
+from retrievegpt.engine.workbench.measures import Evaluation, Measures, Ranked, measure
 from retrievegpt.engine.workbench.trec import run_lines
 
 TOP = 10
@@ -134,27 +133,18 @@ class StoredRun:
 
     def attach(self, qrels: NamedQrels) -> None:
         """Keep these qrels with the run, for the topics that it was asked."""
+        qrels.check(self.topics)
         name, asked = qrels.within(self.topics)
         found = self.evaluate(asked)
         runs.set_qrels(self.store, self.info.id, name, asked, found.by_topic, found.overall)
 
-    def facts(self) -> list[tuple[str, str]]:
-        """All that was recorded about the run, as names and values to show."""
-        info = self.info
-        found: dict[str, Any] = {
-            name: getattr(info, name)
-            for name in ("name", "notes", "collection", "created", "ranker", "judge", "topics")
-        }
-        for name, value in self.settings.items():
-            parts = value if isinstance(value, dict) else {"": value}
-            found |= {f"{name} {part}".strip(): each for part, each in parts.items()}
-        found |= {"gpt failures": info.failures or None, "qrels": info.qrels}
-        found |= {
-            LABELS[n]: cell_text(v)
-            for n, v in info.measures.items()
-            if n in LABELS and v is not None
-        }
-        return [(name, str(value)) for name, value in found.items() if value not in (None, "")]
+    def setting_texts(self) -> Iterator[tuple[str, str]]:
+        """The settings and models, as names and values to show."""
+        for name, value in {"judge": self.info.judge, **self.settings}.items():
+            for part, each in (value if isinstance(value, dict) else {"": value}).items():
+                if each not in (None, ""):
+                    text = ("yes" if each else "no") if isinstance(each, bool) else str(each)
+                    yield f"{name} {part}".replace("_", " ").strip(), text
 
     def trec(self) -> Iterator[str]:
         """The run as a TREC file, a topic at a time."""

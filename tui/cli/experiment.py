@@ -7,7 +7,7 @@ import click
 
 from retrievegpt.data import demo
 from retrievegpt.data.readers.options import counted
-from retrievegpt.data.readers.trec import read_qrels, read_topics
+from retrievegpt.data.readers.trec import read_topics
 from retrievegpt.engine import Collection, Library
 from retrievegpt.engine.workbench.experiment import collection_name, trials
 from retrievegpt.engine.workbench.judgments import NamedQrels
@@ -16,7 +16,6 @@ from retrievegpt.engine.workbench.scoreboard import Entry
 from retrievegpt.tui.cli import console, reports, running
 from retrievegpt.tui.cli.console import note
 from retrievegpt.tui.cli.gpt_options import gpt_options
-from retrievegpt.tui.plain import one_line
 
 
 @click.command()
@@ -63,7 +62,7 @@ def experiment(
         raise click.UsageError("Give CORPUS, TOPICS and QRELS, or else --demo.")
     chosen = reports.chosen_format(form, as_json, output, "text")
     reports.check_output(output, corpus, topics, qrels)
-    queries, grades = read_topics(topics), NamedQrels(one_line(qrels.name), read_qrels(qrels))
+    queries, grades = read_topics(topics), NamedQrels.read(qrels)
     grades.check(queries)
     judged = {topic: query for topic, query in queries.items() if topic in grades.grades}
     if unjudged := len(queries) - len(judged):

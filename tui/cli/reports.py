@@ -7,7 +7,6 @@ from typing import Any
 import click
 
 from retrievegpt.data.errors import InputError
-from retrievegpt.data.readers.trec import read_qrels
 from retrievegpt.engine.workbench import scoreboard, tables
 from retrievegpt.engine.workbench.exports import as_json, format_of
 from retrievegpt.engine.workbench.judgments import NamedQrels
@@ -44,7 +43,7 @@ def chosen_format(form: str | None, wants_json: bool, output: Path | None, defau
 
 
 def named_qrels(path: Path | None) -> NamedQrels | None:
-    return NamedQrels(one_line(path.name), read_qrels(path)) if path else None
+    return NamedQrels.read(path) if path else None
 
 
 def check_output(output: Path | None, *inputs: Path | None) -> None:

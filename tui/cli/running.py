@@ -11,7 +11,6 @@ from retrievegpt.data import demo
 from retrievegpt.data.errors import InputError
 from retrievegpt.data.readers.options import counted, listed
 from retrievegpt.data.readers.trec import read_run, read_topics
-from retrievegpt.data.store.collections import positions_of
 from retrievegpt.data.store.runs import check_run_name
 from retrievegpt.engine import Library
 from retrievegpt.engine.collection import RANKERS
@@ -19,7 +18,7 @@ from retrievegpt.engine.ranking.retrieval import DEPTH
 from retrievegpt.engine.ranking.scores import Ranker
 from retrievegpt.engine.workbench import making
 from retrievegpt.engine.workbench.making import Runner
-from retrievegpt.engine.workbench.mismatches import left_out, unknown_messages
+from retrievegpt.engine.workbench.mismatches import of_runner
 from retrievegpt.engine.workbench.scoreboard import Entry
 from retrievegpt.engine.workbench.stored import StoredRun
 from retrievegpt.tui.cli import console, reports
@@ -112,7 +111,8 @@ def start(
     runner: Runner, ranker: Ranker, judges: Sequence["GptJudge"], gpt: dict[str, Any]
 ) -> bool:
     """Check the files against each other, weight, and get GPT's cost agreed. False if dry."""
-    _check_files(runner)
+    for sentence in of_runner(runner):
+        note(sentence)
     if runner.collection.info.note == demo.NOTE:
         note(f"Running on the demo. {demo.NOTE}")
     with console.progress_bars() as progress:
@@ -154,25 +154,3 @@ def make(runner: Runner, ranker: Ranker, judge: "GptJudge | None", name: str) ->
     if local := [each.topic for each in topics if each.failures and not each.gpt_scores]:
         note(f"With no GPT score, the local judge ranked {listed(local)}.")
     return made
-
-
-def _check_files(runner: Runner) -> None:
-    collection, topics, notes = runner.collection, runner.topics, []
-    if qrels := runner.qrels:
-        qrels.check(topics)
-        asked = qrels.within(topics).grades
-        notes += left_out(topics, asked, "topic", "The qrels lack {}: not measured.")
-        notes += left_out(qrels.grades, topics, "topic", "Not asked, so not measured: {}.")
-        notes += unknown_messages(collection, asked, "qrels")
-    if runner.candidates is not None:
-        handed = {topic: ids for topic, ids in runner.candidates.items() if topic in topics}
-        if not any(positions_of(collection.store, collection.id, ids) for ids in handed.values()):
-            topic, ids = next(iter(runner.candidates.items()))
-            raise InputError(
-                f"No candidate (such as {listed(list(ids), 1)} for topic {topic}) is both for one "
-                f"of these topics and in {collection.info.name!r}. Check the files and -c."
-            )
-        notes += left_out(runner.candidates, topics, "topic", "Candidates for {} are not used.")
-        notes += unknown_messages(collection, handed, "candidates")
-    for sentence in notes:
-        note(sentence)

@@ -7,15 +7,17 @@ import click
 from retrievegpt.data.readers.options import counted
 from retrievegpt.data.readers.trec import read_run, read_topics
 from retrievegpt.data.store import runs as stored
-from retrievegpt.data.store.collections import MAX_NAME_LENGTH
 from retrievegpt.engine import Library
-from retrievegpt.engine.workbench.imports import import_run
-from retrievegpt.engine.workbench.mismatches import against_qrels, left_out, unknown_messages
+from retrievegpt.engine.workbench.imports import import_run, name_of
+from retrievegpt.engine.workbench.measures import LABELS
+from retrievegpt.engine.workbench.mismatches import of_import
 from retrievegpt.engine.workbench.stored import StoredRun
 from retrievegpt.engine.workbench.tables import cell_text
 from retrievegpt.tui.cli import console, reports
 from retrievegpt.tui.cli.console import note, say
 from retrievegpt.tui.plain import one_line
+
+_FACTS = ("name", "notes", "collection", "created", "ranker", "topics", "failures", "qrels")
 
 run_argument = click.argument("reference", metavar="RUN")
 
@@ -57,8 +59,11 @@ def show(reference: str, as_json: bool) -> None:
     run = StoredRun.find(Library().store, reference)
     if as_json:
         console.print_json({**run.info._asdict(), "settings": run.settings})
-    else:
-        console.print_table(("Run", str(run.info.id)), run.facts())
+        return
+    facts = {name: value for name, value in run.info._asdict().items() if name in _FACTS and value}
+    measures = {label: run.info.measures.get(name) for name, label in LABELS.items()}
+    figures = [(label, cell_text(value)) for label, value in measures.items() if value is not None]
+    console.print_table(("run", str(run.info.id)), [*facts.items(), *run.setting_texts(), *figures])
 
 
 @runs.command("import")
@@ -75,13 +80,8 @@ def import_(
     queries = read_topics(topics) if topics else None
     collection = Library(auto_weigh=False).collection(name)
     with console.progress_bars() as progress:
-        run_name = run_name or one_line(file.name, MAX_NAME_LENGTH)
-        run = import_run(collection, scores, run_name, queries, grades, progress)
-    for sentence in (
-        *unknown_messages(collection, scores, "run"),
-        *(left_out(scores, queries, "topic", "The topics file lacks {}.") if queries else ()),
-        *(against_qrels(grades.grades, scores, scores.values(), zero=True) if grades else ()),
-    ):
+        run = import_run(collection, scores, run_name or name_of(file), queries, grades, progress)
+    for sentence in of_import(collection, scores, queries, grades):
         note(sentence)
     say(f"Stored run {run.info.id}, {run.info.name}: {counted(run.info.topics, 'topic')}.")
 
