@@ -14,6 +14,7 @@ import select
 import statistics
 import subprocess
 import sys
+import tempfile
 import termios
 import time
 from pathlib import Path
@@ -144,10 +145,13 @@ def main():
 
     app = ["-m", "retrievegpt.tui", "-c", name]
     steps = (b"sk a question", b"zq "), (b"zq", queries[0].encode()), (b"Judge:", b"")
-    launches = [
-        launch(["-c", EMPTY_APP], size, (EMPTY_APP_READY, b"")) + launch(app, size, *steps)
-        for _ in range(options.count)
-    ]
+    with tempfile.TemporaryDirectory() as bytecode:
+        # Compiled once, by a launch that is not counted, as an installed program is.
+        os.environ |= {"PYTHONPYCACHEPREFIX": bytecode, "PYTHONDONTWRITEBYTECODE": ""}
+        launches = [
+            launch(["-c", EMPTY_APP], size, (EMPTY_APP_READY, b"")) + launch(app, size, *steps)
+            for _ in range(options.count + 1)
+        ][1:]
     medians = [statistics.median(times) for times in zip(*launches, strict=True)]
     stages = ("an empty Textual app", "the search box", "the first keys shown", "first answers")
     for what, median in zip(stages, medians, strict=True):

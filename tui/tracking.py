@@ -1,6 +1,6 @@
 """How far a long job has got, and the way to stop it."""
 
-import time
+from time import monotonic
 from typing import NamedTuple
 
 
@@ -34,7 +34,7 @@ class Tracker:
     def __call__(self, stage: str, done: int, total: int | None) -> None:
         if self.stopped:
             raise Stopped
-        now = time.monotonic()
+        now = monotonic()
         since, first = self._firsts.setdefault(stage, (now, done))
         left = (now - since) / (done - first) * (total - done) if total and done > first else None
         self.step = Step(stage, done, total, left)

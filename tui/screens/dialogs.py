@@ -45,13 +45,11 @@ class Dialog(ModalScreen[Answer | None]):
 
 
 class Confirm(Dialog[bool]):
-    """The cursor starts on Cancel, so that a stray Enter agrees to nothing."""
+    """No letter agrees, and the cursor starts on Cancel: the user may still be typing."""
 
     AUTO_FOCUS = "#no"
-    KEYS = "y agrees · esc cancels"
+    KEYS = "← → chooses · enter · esc cancels"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y", "dismiss(True)", show=False),
-        Binding("n", "dismiss(False)", show=False),
         Binding("left,right", "app.focus_next", show=False),
     ]
 

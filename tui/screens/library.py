@@ -1,5 +1,6 @@
 """The Library tab: the collections, and the form that imports more."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar, TextIO
 
@@ -28,11 +29,16 @@ class CollectionList(LineList):
         Binding("d,delete", "screen.delete", "Delete", tooltip="Delete the collection"),
     ]
 
+    collections: Sequence[CollectionInfo] = ()
+    _opened: int | None = None
+
     def show(self, collections: list[CollectionInfo]) -> None:
-        self.collections = collections
+        """The cursor stays on its collection, unless another has been opened."""
+        opened, ids = self.app.collection.id, [info.id for info in collections]
+        wanted = self.selected.id if self.selected and opened == self._opened else opened
+        self.collections, self._opened = collections, opened
         self.fill(len(collections))
-        opened = self.app.collection.id
-        self.point_at(next((n for n, info in enumerate(collections) if info.id == opened), None))
+        self.point_at(next((ids.index(each) for each in (wanted, opened) if each in ids), None))
 
     @property
     def selected(self) -> CollectionInfo | None:

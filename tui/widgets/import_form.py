@@ -14,6 +14,7 @@ from retrievegpt.data.errors import InputError
 from retrievegpt.data.readers.options import DATE_ORDERS, DUPLICATE_RULES, ReadOptions
 from retrievegpt.tui.jobs import FAULTS, describe_fault, job
 from retrievegpt.tui.plain import visible
+from retrievegpt.tui.screens.dialogs import Confirm
 from retrievegpt.tui.tracking import Stopped, Tracker
 from retrievegpt.tui.widgets.lines import TextPane
 from retrievegpt.tui.widgets.text_box import PathCompleter, TextBox, typed_path
@@ -107,6 +108,9 @@ class ImportForm(Vertical):
             self.path.focus()
             return
         name = self.collection.value.strip() or _name_for(typed)
+        if not self.collection.value.strip() and not await self._may_join(name):
+            self.collection.focus()
+            return
         tracker = self._tracker = Tracker("Reading messages")
 
         def read(path: Path, options: ReadOptions, hdct: bool) -> list[str]:
@@ -133,6 +137,14 @@ class ImportForm(Vertical):
             self._reset()
         finally:
             self._tracker = None
+
+    async def _may_join(self, name: str) -> bool:
+        """Unrelated files often share a name, and messages once added cannot be taken out."""
+        app = self.app
+        if all(info.name != name for info in await app.thread(app.library.collections)):
+            return True
+        question = f"There is already a collection named {name}. Add this file's messages to it?"
+        return bool(await app.push_screen_wait(Confirm("Import", question, "Add")))
 
     def _reset(self) -> None:
         """What settled this file's ambiguities must not decide the next one's."""

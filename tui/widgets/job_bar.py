@@ -17,11 +17,12 @@ class JobBar(Widget):
     app: "RetrieveGPT"
 
     def on_mount(self) -> None:
+        self._timer = self.set_interval(0.25, self.refresh, pause=True)
         self.watch(self.app, "trackers", self._follow)
 
     def _follow(self, trackers: tuple[Tracker, ...]) -> None:
         self.display = bool(trackers)
-        self.auto_refresh = 0.25 if trackers else None
+        self._timer.resume() if trackers else self._timer.pause()
 
     def render(self) -> Content:
         if not self.app.trackers:

@@ -93,6 +93,7 @@ is no score. ● is judged relevant, and ○ not relevant.
 
     def _repaint(self, result: SearchResult, keep_place: bool) -> None:
         self.shown = Shown(result, {**self._qrels, **self._judgments.grades(result.query)})
+        self.set_class(result.layout == "documents", "-documents")
         kept = self.position if keep_place and self.position in result.scores.row_of else None
         self.moved &= kept is not None
         for pane in self.lists.values():
