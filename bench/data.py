@@ -13,8 +13,6 @@ CORPORA = {
     "flat": "forum/flat/corpus.trec",
     "scifact": "scifact/corpus.jsonl",
     "vaswani": "vaswani/doc-text.trec",
-    "comments": "spelling/comments/corpus.jsonl",
-    "wiki": "spelling/wiki/corpus.jsonl",
 }
 
 
@@ -33,9 +31,12 @@ class Data:
         arguments = parser.parse_args()
         self.folder, self.library = arguments.data, Library(arguments.library)
 
-    def collection(self, name, copy_of=None):
+    def corpus(self, name):
+        return self.folder / CORPORA[name]
+
+    def collection(self, name):
         if name != demo.NAME:
-            self.library.import_files([self.folder / CORPORA[copy_of or name]], name)
+            self.library.import_files([self.corpus(name)], name)
         collection = self.library.collection(name)
         collection.weigh()
         return collection
@@ -57,9 +58,6 @@ class Data:
 
     def vaswani(self):
         return self._task("vaswani", "vaswani/query-text.trec", "vaswani/qrels")
-
-    def spelling(self, name, script):
-        return self._task(name, f"spelling/{name}/{script}.topics.tsv", f"spelling/{name}/qrels")
 
     def demo(self):
         return self._task(demo.NAME, demo.TOPICS, demo.QRELS)

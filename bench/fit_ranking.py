@@ -75,11 +75,14 @@ class Fitter:
             # People also type a few words, and ask what nobody has answered. The forum's topics
             # do neither, so each is also cut to its subject, and asked with its answers removed.
             whole = self.data.forum("open", split)
-            subjects = {topic: query.partition(". ")[0] for topic, query in whole.topics.items()}
-            for asked in (whole, whole._replace(topics=subjects)):
+            for asked in (whole, whole._replace(topics=subjects_of(whole.topics))):
                 found += self.pools(asked, senses, weight / 2).items()
                 found += self.pools(asked, senses, weight / 4, unanswerable=True).items()
         return found
+
+
+def subjects_of(topics):
+    return {topic: query.partition(". ")[0] for topic, query in topics.items()}
 
 
 def by_position(collection, by_id):
@@ -131,11 +134,14 @@ def main():
     # The forum's sparse judgments make a model far too unsure of Bengali-English threads, for
     # which the demo's model-made labels are the only ones there are.
     demo = fitter.data.demo()
+    subjects = subjects_of(fitter.data.forum("open", "train").topics)
+    off_topic = demo._replace(topics=subjects, qrels={topic: {} for topic in subjects})
     pools = [
         *fitter.pools(demo, "dense").values(),
         *fitter.pools(demo, "dense", weight=0.25, unanswerable=True).values(),
+        *fitter.pools(off_topic, "dense", weight=0.25).values(),
     ]
-    for kind, relevant_weight in (("judge", RELEVANT_WEIGHT), ("chain", 1)):
+    for kind, relevant_weight in (("judge", 2), ("chain", 1)):
         lexical = Scorer.from_json(models[kind]["threads lexical"])
         models[kind]["threads code-mixed"] = recalibrated(lexical, pools, relevant_weight).to_json()
     np.savez_compressed(WORDING_WEIGHTS, **fitter.prior.hashed(by_word))

@@ -21,7 +21,7 @@ PANES: tuple[Pane, ...] = ("bm25", "hdct", "answers")
 
 GPT_DEPTH = 100
 """How many messages GPT scores for a query, unless told otherwise."""
-LIKELY = 0.15
+LIKELY = 0.2
 """Below this probability for the best answer, the screen says that nothing is likely."""
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from retrievegpt.engine.arrays import Array
+from retrievegpt.engine.arrays import Array, unit_rows
 from retrievegpt.engine.hdct.encoder import WIDTH, Encoder
 from retrievegpt.engine.hdct.labels import Example, Labeller
 from retrievegpt.engine.hdct.passages import Splitter
@@ -18,7 +18,8 @@ GENERAL_LAYER = files("retrievegpt.engine.hdct") / "general_layer.json"
 _WORDS = 100_000
 """Enough for 385 weights: more words no longer lower the held-out loss."""
 _HELD_OUT_EVERY = 10
-_PENALTY = 300.0
+_PULL = 300.0
+_STIFFNESS = (0, 1e3, 1e4, 1e5)
 
 
 class Fit(NamedTuple):
@@ -80,10 +81,23 @@ def _moments(rows: Sequence[Array]) -> Array:
 
 
 def _solve(moments: Array, prior: Array) -> Array:
-    gram = moments[:-1, :-1] + _PENALTY * np.eye(WIDTH + 1)
-    return np.linalg.solve(gram, moments[:-1, -1] + _PENALTY * prior)
+    """Noisy labels, such as Bengali gives an English encoder, may only rescale the prior.
+
+    How stiffly the layer is held to that is chosen by generalised cross-validation.
+    """
+    gram, count = moments[:-1, :-1], moments[-2, -2]
+    direction = unit_rows(np.append(prior[:-1], 0))
+    sideways = np.diag(np.append(np.ones(WIDTH), 0)) - np.outer(direction, direction)
+    layers, errors = [], []
+    for stiffness in _STIFFNESS:
+        inverse = np.linalg.inv(gram + _PULL * np.eye(WIDTH + 1) + stiffness * sideways)
+        layers.append(inverse @ (moments[:-1, -1] + _PULL * prior))
+        freedom = np.sum(inverse * gram) / max(count, 1)
+        errors.append(_loss(moments, layers[-1]) / (1 - freedom) ** 2)
+    best: Array = layers[int(np.argmin(errors))]
+    return best
 
 
 def _loss(moments: Array, layer: Array) -> float:
     error = np.append(layer, -1)
-    return float(error @ moments @ error / moments[-2, -2])
+    return float(error @ moments @ error / max(moments[-2, -2], 1))

@@ -73,7 +73,7 @@ class Trainer:
             return self._train(training, strict=True)
 
     def _train(self, training: Training, strict: bool) -> HdctModel:
-        asked = json.dumps([asdict(training), self._index.size])
+        asked = json.dumps([asdict(training), strict, self._index.size])
         request = hashlib.sha256(asked.encode()).hexdigest()[:16]
         stored = newest_model(self._store, self._info.id, "hdct", ready_only=False)
         if stored and stored.parameters["request"] == request:

@@ -36,7 +36,7 @@ def query_features(retrieval: Retrieval, context: Context) -> dict[str, Array]:
         "thread_covers": (worth @ context.highest(held))[context.thread],
         "opener_covers": features["covers"][context.opener],
     }
-    features["best_covers"] = np.full(len(rows), features["thread_covers"].max())
+    features["best_covers"] = np.full(len(rows), np.log(features["thread_covers"].max() + 0.02))
     if not np.isnan(rows.given).all():
         places = _ranks(np.nan_to_num(rows.given, nan=-np.inf))
         features["given_rank"] = np.log1p(-context.highest(-places) / 10)[context.thread]
@@ -67,5 +67,5 @@ def _relative(scores: Array) -> Array:
 
 
 def _ranks(scores: Array) -> Array:
-    """How many scores are higher than each."""
-    return np.searchsorted(np.sort(-scores), -scores)
+    """How many other scores are as high as each, so that a tie at zero is not a first place."""
+    return np.searchsorted(np.sort(-scores), -scores, side="right") - 1

@@ -1,5 +1,6 @@
 """What commands share: results on stdout; notes, progress and questions on stderr."""
 
+import io
 import json
 import os
 import sys
@@ -16,6 +17,7 @@ from retrievegpt.engine.progress import Progress
 from retrievegpt.tui.plain import one_line, visible
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+ID = click.IntRange(1, 2**63 - 1)
 _LOG_SECONDS = 5
 
 collection_option = click.option(
@@ -72,7 +74,9 @@ def confirm(question: str, yes: bool) -> None:
 def output_file(path: Path | None) -> Iterator[TextIO]:
     """Standard output, or a file that replaces any old one only once it is whole."""
     if path is None or str(path) == "-":
-        yield click.get_text_stream("stdout", encoding="utf-8")
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
+        yield sys.stdout
         return
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")

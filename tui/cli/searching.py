@@ -30,7 +30,9 @@ _ROWS_PRINTED = 12
 @click.command()
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
 @console.collection_option
-@click.option("--session", type=int, metavar="ID", help="Add the search to this stored session.")
+@click.option(
+    "--session", type=console.ID, metavar="ID", help="Add the search to this stored session."
+)
 @console.spelling_option
 @console.json_option
 @gpt_options
@@ -146,7 +148,7 @@ def _cells(result: SearchResult, row: int, room: int) -> tuple[object, ...]:
 
 
 @click.command()
-@click.argument("session", metavar="[ID]", type=int, required=False)
+@click.argument("session", metavar="[ID]", type=console.ID, required=False)
 @console.json_option
 def sessions(session: int | None, as_json: bool) -> None:
     """List the stored sessions, or show one as it was seen."""
