@@ -18,8 +18,9 @@ GENERAL_LAYER = files("retrievegpt.engine.hdct") / "general_layer.json"
 _WORDS = 100_000
 """Enough for 385 weights: more words no longer lower the held-out loss."""
 _HELD_OUT_EVERY = 10
-_PULL = 300.0
-_STIFFNESS = (0, 1e3, 1e4, 1e5)
+_FOLDS = 4
+_PULL = 10.0
+_STIFFNESS = (1e2, 1e3, 1e4, 1e5)
 
 
 class Fit(NamedTuple):
@@ -65,12 +66,16 @@ def fit_layer(
         columns = (states[passage.firsts], np.ones(len(labels)), labels)
         rows[index] = np.column_stack(columns).astype(np.float32)[example.teaches]
         progress("Fitting HDCT", done, len(examples))
-    seen, unseen = _moments(rows[: len(training)]), _moments(rows[len(training) :])
+    folds = [_moments(rows[fold : len(training) : _FOLDS]) for fold in range(_FOLDS)]
+    seen, unseen = np.sum(folds, axis=0), _moments(rows[len(training) :])
+    stiffness = min(
+        _STIFFNESS, key=lambda s: sum(_loss(fold, _solve(seen - fold, prior, s)) for fold in folds)
+    )
     losses: list[float | None] = [None, None]
     if training and held_out:
         constant = np.append(np.zeros(WIDTH), seen[-2, -1] / seen[-2, -2])
-        losses = [_loss(unseen, layer) for layer in (_solve(seen, prior), constant)]
-    return Fit(_solve(seen + unseen, prior).round(6).tolist(), *losses)
+        losses = [_loss(unseen, layer) for layer in (_solve(seen, prior, stiffness), constant)]
+    return Fit(_solve(seen + unseen, prior, stiffness).round(6).tolist(), *losses)
 
 
 def _moments(rows: Sequence[Array]) -> Array:
@@ -80,22 +85,12 @@ def _moments(rows: Sequence[Array]) -> Array:
     return moments
 
 
-def _solve(moments: Array, prior: Array) -> Array:
-    """Noisy labels, such as Bengali gives an English encoder, may only rescale the prior.
-
-    How stiffly the layer is held to that is chosen by generalised cross-validation.
-    """
-    gram, count = moments[:-1, :-1], moments[-2, -2]
+def _solve(moments: Array, prior: Array, stiffness: float) -> Array:
+    """The stiffer, the more the labels may only rescale the prior, as noisy ones should."""
     direction = unit_rows(np.append(prior[:-1], 0))
     sideways = np.diag(np.append(np.ones(WIDTH), 0)) - np.outer(direction, direction)
-    layers, errors = [], []
-    for stiffness in _STIFFNESS:
-        inverse = np.linalg.inv(gram + _PULL * np.eye(WIDTH + 1) + stiffness * sideways)
-        layers.append(inverse @ (moments[:-1, -1] + _PULL * prior))
-        freedom = np.sum(inverse * gram) / max(count, 1)
-        errors.append(_loss(moments, layers[-1]) / (1 - freedom) ** 2)
-    best: Array = layers[int(np.argmin(errors))]
-    return best
+    gram = moments[:-1, :-1] + _PULL * np.eye(WIDTH + 1) + stiffness * sideways
+    return np.linalg.solve(gram, moments[:-1, -1] + _PULL * prior)
 
 
 def _loss(moments: Array, layer: Array) -> float:
