@@ -124,7 +124,7 @@ async def test_a_session_reopens_as_it_was_seen_and_continues(demo_library, monk
     monkeypatch.setenv("RETRIEVEGPT_ENCODER", str(tmp_path / "gone"))
     async with running(session=1) as pilot:
         assert panes(pilot) == seen
-        assert "As on" in screen_text(pilot.app)
+        assert "As seen on" in screen_text(pilot.app)
         await press(pilot, "escape")
         await paste(pilot, "fuchka")
         await press(pilot, "enter", "ctrl+r", "down", "enter")
@@ -183,6 +183,16 @@ async def test_without_the_encoder_bm25_works_and_a_key_mends_hdct(library, monk
             offline.undo()
             await press(pilot, "f6")
             assert flow(pilot).lists["hdct"].positions
+
+
+async def test_a_candidate_shows_its_match_and_a_long_message_is_read_whole(library, no_encoder):
+    text = "onek kotha " * 20 + "ilish mach " + "aro kotha " * 500 + "sesh"
+    library.import_messages("long", [Message("m", text)])
+    async with running(SMALL) as pilot:
+        await paste(pilot, "ilish")
+        assert re.search(r" 1 [\d.]+ …kotha ilish mach", screen_text(pilot.app))
+        await press(pilot, "tab", "enter", "end")
+        await see(pilot, "sesh")
 
 
 AWKWARD = ["[/b] [bold]x", "\x1b[2J\x1b]0;owned\x07 x", "?!…", "🎉🎉", "x\ny\u202e", "x ki " * 2000]

@@ -65,8 +65,8 @@ class Inks:
 
         self.plain = ink("foreground")
         self.strong = ink("foreground", bold=True)
-        self.muted = ink("foreground", 0.66)
-        self.faint = ink("foreground", 0.42)
+        self.muted = ink("foreground", 0.7)
+        self.faint = ink("foreground", 0.5)
         self.primary = ink("text-primary")
         self.good = ink("text-success")
         self.bad = ink("text-error")

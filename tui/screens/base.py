@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 TABS = {"search": "f2", "runs": "f3", "compare": "f4", "library": "f5"}
 """Each tab's key. The tab `runs` is the class `RunsScreen` of `screens/runs.py`."""
+_ROOM_FOR_SPACED_KEYS = 140
 
 
 class KeyCommands(Provider):
@@ -45,6 +46,9 @@ class KeyBar(Footer):
     def compose(self) -> ComposeResult:
         for key in super().compose():
             yield key.set_class(getattr(key, "action", None) == "help", "-help")
+
+    def on_resize(self) -> None:
+        self.compact = self.size.width < _ROOM_FOR_SPACED_KEYS
 
 
 class TabScreen(Screen[None]):

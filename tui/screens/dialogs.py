@@ -60,7 +60,7 @@ class Confirm(Dialog[bool]):
     def compose_body(self) -> ComposeResult:
         yield Static(visible(self._question), markup=False)
         with Horizontal(classes="buttons"):
-            yield Button(self._agree, "primary", id="yes", compact=True)
+            yield Button(self._agree, id="yes", compact=True)
             yield Button("Cancel", id="no", compact=True)
 
     def on_button_pressed(self, event: Button.Pressed) -> None:

@@ -61,7 +61,7 @@ class CollectionList(LineList):
 class LibraryScreen(TabScreen):
     AUTO_FOCUS = "CollectionList"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "back", tooltip="Stop the import; go back to the collections"),
+        Binding("escape", "back", "Back", tooltip="Stop the import; go back to the collections"),
     ]
     HELP = """
     Import reads chat exports, comment sheets and test collections from a file, a folder or a \

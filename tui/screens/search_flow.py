@@ -46,7 +46,9 @@ class SearchFlow(ResultsView):
         search = self.search
         if search is None:
             self._warm_up()
-        elif not (search.reopened or self.asker.awaited) and _may_gain(search.result):
+        elif search.reopened or self.asker.awaited or self.app.weigher.problem:
+            self._update()
+        elif _may_gain(search.result):
             self.typed(search.query)
 
     @job(exclusive=True)
@@ -91,7 +93,7 @@ class SearchFlow(ResultsView):
         self._update_lines()
 
     def _update_lines(self) -> None:
-        self._around.spellings.show(self.search and self.search.result, self.spelling)
+        self._around.spellings.show(self.search.result if self.search else None, self.spelling)
         self._around.status.show(self.search, self.asker)
 
     def ask(self, query: str) -> None:
@@ -115,7 +117,6 @@ class SearchFlow(ResultsView):
 
     @job()
     async def _keep(self, search: Search) -> None:
-        await self.app.search_thread(search.find)
         await self.app.write(self._log.keep, search)
         self._update_lines()
 

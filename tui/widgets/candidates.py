@@ -61,9 +61,9 @@ class CandidateList(LineList):
         return f"Answers · {NOTHING_LIKELY}" if unlikely else "Answers"
 
     def _why_empty(self, result: SearchResult) -> str:
-        if len(result.scores) and self.pane != "answers" and result.ranker == "baseline":
+        if len(result.scores) and result.ranker == "baseline":
             return "No scores from this stage."
-        if result.settings.get("spelling", True) or len(result.scores):
+        if result.settings.get("spelling", True):
             return "No message matches."
         return "No message has these exact spellings."
 
@@ -80,10 +80,13 @@ class CandidateList(LineList):
             inks.faint(f"{index + 1:>2} "),
             (inks.good if likely else inks.primary)(f"{self._scores[index]} "),
         ]
-        if self.pane == "hdct" or (answers and self.width >= _ROOM_FOR_MOVES):
+        roomy = answers and self.width >= _ROOM_FOR_MOVES
+        if self._bm25_ranks and (self.pane == "hdct" or roomy):
             line.append(self._move(index, row))
         line.append(shown.mark(row, inks))
-        line += shown.snippet(row, self.width, inks, inks.strong if likely else inks.plain)
+        room = max(self.width - Segment.get_line_length(line) - 1, 1)
+        text = shown.from_start(row, self.width) if answers else shown.around_match(row, room)
+        line += shown.highlighted(text, inks, inks.strong if likely else inks.plain)
         if answers and scores.depths[row]:
             line.append(inks.faint(f"  ‹ {shown.opening(row, self.width)}"))
         return line

@@ -33,7 +33,7 @@ class DetailPane(TextPane):
         message = shown.result.message(row)
         grade = shown.marks.get(message.id)
         mark = None if grade is None else "● relevant" if grade > 0 else "○ not relevant"
-        about = (mark, message.author, message.time and message.time[:16], message.id)
+        about = (mark, message.author, message.time and message.time[:16], f"id {message.id}")
         weighted = shown.result.explanations and shown.result.settings.get("hdct")
         legend = "shaded by HDCT weight, the heaviest bold · matches underlined" if weighted else ""
         self.label(" · ".join(filter(None, about)), legend)
@@ -73,7 +73,7 @@ class DetailPane(TextPane):
             if not math.isnan(value := getattr(scores, name)[row]):
                 yield [*stage(name.upper(), value, 1), *self._shares(shares)]
             elif name == "bm25" and self._shown.result.explanations:
-                yield [*stage("BM25", value), inks.muted("shares no word with the question")]
+                yield [*stage("BM25", value), inks.muted("holds none of the words searched for")]
         if explanation.weights:
             heaviest = sorted(explanation.weights.items(), key=lambda pair: -pair[1])
             listed = "  ".join(f"{word} {weight}" for word, weight in heaviest[:_WORDS_LISTED])

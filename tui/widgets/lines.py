@@ -191,9 +191,12 @@ class LineList(Pane):
         """Place the cursor and, if `reveal`, bring it into view. No message is posted."""
         self.cursor, self._revealed = index, reveal
         self.refresh()
-        if index is None or not reveal:
+        rows = self._rows_in_view
+        if index is None or not (reveal or 0 <= index - self.scroll_offset.y < rows):
             return
-        self._last_cursor, rows = index, self._rows_in_view
+        self._last_cursor = index
+        if not reveal:
+            return
         margin = int(rows > 3)
         top = min(max(self.scroll_offset.y, index + margin + 1 - rows), index - margin)
         top = max(min(top, self.count - rows), 0)

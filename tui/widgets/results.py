@@ -2,35 +2,26 @@
 
 from collections.abc import Container, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Container as Group
-from textual.containers import Vertical
 from textual.message import Message
 
 from retrievegpt.data.store.exchanges import get_exchange
-from retrievegpt.engine.result import PANES, SearchResult
+from retrievegpt.engine.result import SearchResult
 from retrievegpt.engine.workbench.judgments import Judgments
 from retrievegpt.tui.jobs import FAULTS, job, report_fault
 from retrievegpt.tui.plain import visible
 from retrievegpt.tui.screens.dialogs import Reader
-from retrievegpt.tui.widgets.candidates import CandidateList
-from retrievegpt.tui.widgets.detail import DetailPane
 from retrievegpt.tui.widgets.exchange import exchange_paragraphs
 from retrievegpt.tui.widgets.lines import LineList
+from retrievegpt.tui.widgets.linked import LinkedPanes
 from retrievegpt.tui.widgets.shown import Shown
-from retrievegpt.tui.widgets.thread import ThreadTable
-
-if TYPE_CHECKING:
-    from retrievegpt.tui.app import RetrieveGPT
 
 
-class ResultsView(Vertical):
+class ResultsView(LinkedPanes):
     """Call `show`, and perhaps `select`. Copying, judging and the prompt viewer are its own."""
 
-    app: "RetrieveGPT"
     BINDING_GROUP_TITLE = "In the results"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "read", "Read", tooltip="Read the message in full", priority=True),
@@ -39,7 +30,7 @@ class ResultsView(Vertical):
         Binding("u", "undo", tooltip="Undo the last judgment for this question"),
         Binding("e", "export", tooltip="Export the thread"),
         Binding("c", "copy", "Copy", tooltip="Copy the message"),
-        Binding("p", "prompt", "Prompt", tooltip="Show GPT's prompt and reply", show=False),
+        Binding("p", "prompt", tooltip="Show GPT's prompt and reply"),
         Binding("z", "zoom", "Zoom", tooltip="Fill the screen with this pane, or go back"),
         Binding("right_square_bracket", "thread(1)", key_display="]", tooltip="Next thread"),
         Binding("left_square_bracket", "thread(-1)", key_display="[", tooltip="Previous thread"),
@@ -58,23 +49,6 @@ is no score. ● is judged relevant, and ○ not relevant.
     class Judged(Message):
         """The user's judgments for the result's query have changed."""
 
-    def __init__(self, id: str | None = None) -> None:
-        super().__init__(id=id)
-        self.lists = {pane: CandidateList(pane) for pane in PANES}
-        self.thread, self.detail = ThreadTable(), DetailPane()
-        self.shown: Shown | None = None
-        self.position: int | None = None
-        """The selected message's."""
-        self.moved = False
-        """Whether the user chose the selected message."""
-        self.hdct_note = ""
-        """Said in an empty HDCT pane instead of the result's own reason."""
-
-    def compose(self) -> ComposeResult:
-        yield Group(*self.lists.values(), id="lists")
-        yield self.thread
-        yield self.detail
-
     def show(
         self,
         result: SearchResult,
@@ -92,84 +66,16 @@ is no score. ● is judged relevant, and ○ not relevant.
         self._repaint(result, keep_place)
 
     def _repaint(self, result: SearchResult, keep_place: bool) -> None:
-        self.shown = Shown(result, {**self._qrels, **self._judgments.grades(result.query)})
-        self.set_class(result.layout == "documents", "-documents")
-        kept = self.position if keep_place and self.position in result.scores.row_of else None
-        self.moved &= kept is not None
-        for pane in self.lists.values():
-            if kept is None:
-                pane.rewind()
-            pane.show(self.shown, self.hdct_note)
-        listed = (p for pane in reversed(self.lists.values()) for p in pane.positions)
-        self.select(next(listed, None) if kept is None else kept)
-
-    def clear(self, note: str = "") -> None:
-        self.shown = None
-        for pane in self.lists.values():
-            pane.clear(note)
-        self.select(None)
-
-    def show_candidates(self, result: SearchResult) -> None:
-        """Refresh BM25 and HDCT alone, while the answers are on their way."""
-        shown = Shown(result)
-        for pane in (self.lists["bm25"], self.lists["hdct"]):
-            pane.rewind()
-            pane.show(shown, self.hdct_note)
-
-    @property
-    def row(self) -> int | None:
-        """The selected message's, in the result's scores."""
-        if self.shown is None or self.position is None:
-            return None
-        return self.shown.result.scores.row_of.get(self.position)
-
-    def select(self, position: int | None) -> None:
-        """Select the message at this position of the collection, in every pane."""
-        self.position = position
-        for pane in self.lists.values():
-            # Until the user chooses, BM25 and HDCT keep showing their best.
-            pane.point_at_position(position, reveal=self.moved or pane.pane == "answers")
-        if self.shown is not None and (row := self.row) is not None:
-            try:
-                self.thread.show(self.shown, row)
-                self.detail.explain(self.shown, row)
-                return
-            except FAULTS as error:
-                report_fault(self, error)
-        self.position = None
-        self.thread.clear()
-        self.detail.clear()
-
-    def on_line_list_moved(self, event: LineList.Moved) -> None:
-        event.stop()
-        source = event.source
-        if event.index >= source.count or self.shown is None:
-            return
-        self.moved = True
-        if isinstance(source, CandidateList):
-            self.select(source.positions[event.index])
-        else:
-            self.select(int(self.shown.result.scores.positions[self.thread.rows[event.index]]))
+        marks = dict(self._qrels)
+        try:
+            marks |= self._judgments.grades(result.query)
+        except FAULTS as error:
+            report_fault(self, error)
+        self.put(Shown(result, marks), keep_place)
 
     def on_line_list_chosen(self, event: LineList.Chosen) -> None:
         event.stop()
         self.action_read()
-
-    def action_thread(self, steps: int) -> None:
-        if self.shown is None or not (threads := self.shown.result.threads):
-            return
-        scores = self.shown.result.scores
-        now = next((n for n, rows in enumerate(threads) if self.row in rows), -steps)
-        rows = threads[(now + steps) % len(threads)].tolist()
-        listed = (int(row) for pane in reversed(PANES) for row in self.shown.result.panes[pane])
-        self.moved = True
-        self.select(int(scores.positions[next(row for row in listed if row in rows)]))
-
-    def action_zoom(self) -> None:
-        if self.screen.maximized:
-            self.screen.minimize()
-        elif self.screen.focused:
-            self.screen.maximize(self.screen.focused, container=False)
 
     def action_read(self) -> None:
         if self.shown and (row := self.row) is not None:
@@ -188,6 +94,8 @@ is no score. ● is judged relevant, and ○ not relevant.
         judgments, result = self._judgments, self.shown.result
         query, message_id = result.query, result.message(row).id
 
+        self.moved = True
+
         def toggle() -> None:
             same = judgments.grades(query).get(message_id) == grade
             judgments.set(query, message_id, None if same else grade)
@@ -197,7 +105,9 @@ is no score. ● is judged relevant, and ○ not relevant.
 
     @job()
     async def action_undo(self) -> None:
-        if self.shown and await self.app.write(self._judgments.undo, self.shown.result.query):
+        if self.shown is None:
+            return
+        if await self.app.write(self._judgments.undo, self.shown.result.query):
             self._judged()
         else:
             self.app.say("There is no judgment to undo for this question.")

@@ -12,6 +12,7 @@ from retrievegpt.tui.plain import one_line
 from retrievegpt.tui.themes import Ink, Inks
 from retrievegpt.tui.widgets.lines import Line
 
+_SEARCHED_FOR_MATCH = 400
 _spans = lru_cache(2048)(word_spans)
 
 
@@ -39,9 +40,20 @@ class Shown:
         opening = self.result.messages[int(self.result.scores.threads[row])]
         return one_line(opening.title or opening.text, length)
 
-    def snippet(self, row: int, length: int, inks: Inks, ink: Ink) -> Line:
-        """The message's start on one line, with the matched words marked."""
-        text, line, done = one_line(self.result.message(row).full_text, length), [], 0
+    def from_start(self, row: int, length: int) -> str:
+        return one_line(self.result.message(row).full_text, length)
+
+    def around_match(self, row: int, length: int) -> str:
+        """From the start too, unless the first matched word would then be out of sight."""
+        text = self.from_start(row, _SEARCHED_FOR_MATCH)
+        start, end = next(((s, e) for s, e, word in _spans(text) if word in self.matched), (0, 0))
+        if start and end >= length:
+            earlier_word = text.find(" ", max(start - length // 3, 0), start) + 1
+            text = f"…{text[earlier_word or start :]}"
+        return text[: 2 * length]
+
+    def highlighted(self, text: str, inks: Inks, ink: Ink) -> Line:
+        line, done = [], 0
         for start, end, word in _spans(text):
             if word in self.matched:
                 line += [ink(text[done:start]), inks.match(text[start:end])]

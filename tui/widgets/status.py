@@ -1,6 +1,7 @@
 """The single lines around the results: the spellings matched, and who judged and what is stored."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from textual.content import Content
@@ -46,7 +47,7 @@ class StatusLine(Static):
             return
         judge, stored = _judge(search.result, asker), _stored(search)
         if asker.usage.requests:
-            judge += f" · {asker.usage.describe()}"
+            judge += f" · {replace(asker.usage, failures=0).describe()}"
         room = self.size.width - stored.cell_length - 2
         if judge.cell_length <= room:
             judge = judge.truncate(room + 2, pad=True) + stored
@@ -72,7 +73,6 @@ def _judge(result: "SearchResult", asker: "Asker") -> Content:
 def _stored(search: "Search") -> Content:
     if search.stored is None:
         return Content.assemble(("enter", _KEY), " stores this search")
-    session = f"session {search.stored.session_id}"
     if search.reopened:
-        return Content.styled(f"As on {search.stored.created[:16]}, {session}", "$text-accent")
-    return Content.styled(f"✓ Stored in {session}", "$text-success")
+        return Content.styled(f"As seen on {search.stored.created[:16]}", "$text-accent")
+    return Content.styled(f"✓ Stored in session {search.stored.session_id}", "$text-success")

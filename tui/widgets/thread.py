@@ -80,7 +80,8 @@ class ThreadTable(LineList):
         bonus = f" {self._bonus}" if self._boosted[row] else ""
         share = float(scores.chain[row])
         drawn = bar(share, _BAR_CELLS).ljust(_BAR_CELLS) if self._roomy else level(share)
-        text = shown.snippet(row, self.width, inks, inks.strong if on_path else inks.plain)
+        ink = inks.strong if on_path else inks.plain
+        text = shown.highlighted(shown.from_start(row, self.width), inks, ink)
         if self._roomy and (author := shown.result.message(row).author):
             text.insert(0, inks.muted(f"{one_line(author, 24)}: "))
         return self._row(

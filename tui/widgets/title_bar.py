@@ -25,7 +25,10 @@ class TitleBar(Widget):
         self.auto_links = False
 
     def on_mount(self) -> None:
-        self.watch(self.app, "info", lambda: self.refresh())
+        self.watch(self.app, "info", self._changed)
+
+    def _changed(self) -> None:
+        self.refresh()
 
     def render(self) -> Content:
         tabs = Content("").join(self._tab(name, key) for name, key in self._tabs.items())
