@@ -91,6 +91,8 @@ def _stage_ranks(run: StoredRun, result: TopicResult) -> dict[str, dict[int, int
 
 def _lost(ranks: dict[str, int | None], unranked: int) -> Miss:
     stages = list(ranks)
+    if len(stages) == 1 and (rank := ranks[stages[0]]):
+        return Miss(stages[0], f"it ranks {rank:,}")
     if not any(ranks.values()):
         below = f", or ranks below {unranked:,}" if unranked else ""
         return Miss(stages[-1], f"it matches no word of the query{below}")

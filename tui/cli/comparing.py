@@ -31,18 +31,16 @@ def compare(
     topic: str | None,
     qrels: Path | None,
     measure: str,
-    form: str | None,
-    as_json: bool,
+    form: str,
     output: Path | None,
 ) -> None:
     """Compare two stored runs, topic by topic."""
-    chosen = reports.chosen_format(form, as_json, output, "text")
     reports.check_output(output, qrels)
     store = Library().store
     runs = StoredRun.find(store, first), StoredRun.find(store, second)
     comparison = Comparison(*runs, reports.named_qrels(qrels))
-    if chosen in SUFFIXES:
-        reports.write(export_comparison(comparison, measure, chosen, topic), output)
+    if form in SUFFIXES:
+        reports.write(export_comparison(comparison, measure, form, topic), output)
         return
     fields, rows = comparison.table(measure, topic)
     short = [(*cells, one_line(str(text), _TEXT_SHOWN)) for *cells, text in rows]
@@ -64,13 +62,11 @@ def what_if(
     qrels: Path | None,
     keep: bool,
     run_name: str | None,
-    form: str | None,
-    as_json: bool,
+    form: str,
     output: Path | None,
     **numbers: float | None,
 ) -> None:
     """Try the paper's rule with other numbers on a run's stored scores. GPT is not asked."""
-    chosen = reports.chosen_format(form, as_json, output, "text")
     reports.check_output(output, qrels)
     library = Library(auto_weigh=False)
     run, given = StoredRun.find(library.store, reference), reports.named_qrels(qrels)
@@ -88,7 +84,7 @@ def what_if(
             ]
         source = trial.qrels.describe(labels)
         console.note(f"Named by floor, bonus and cutoff; measured on {source}.")
-        reports.write(reports.render_scoreboard(entries, chosen), output)
+        reports.write(reports.render_scoreboard(entries, form), output)
     if keep or run_name:
         with console.progress_bars() as progress:
             kept = trial.keep(rule, run_name or "", progress).info

@@ -26,12 +26,10 @@ def eval_(
     per_query: bool,
     skip_missing: bool,
     measure: str,
-    form: str | None,
-    as_json: bool,
+    form: str,
     output: Path | None,
 ) -> None:
     """Measure runs, and test each against the first. RUN is a file or a stored run."""
-    chosen = reports.chosen_format(form, as_json, output, "text")
     reports.check_output(output, qrels, *filter(Path.exists, map(Path, references)))
     grades, runs = read_qrels(qrels), list(map(_file_or_stored, references))
     entries = [enter(run, grades, skip_missing) for run in runs]
@@ -43,7 +41,7 @@ def eval_(
         for entry, run in zip(entries, runs, strict=True)
     ]
     reports.note_mismatches(entries)
-    reports.write(reports.render_scoreboard(entries, chosen, measure, per_query), output)
+    reports.write(reports.render_scoreboard(entries, form, measure, per_query), output)
 
 
 def _file_or_stored(reference: str) -> Path | StoredRun:

@@ -47,8 +47,7 @@ def experiment(
     depth: int,
     spelling: bool,
     measure: str,
-    form: str | None,
-    as_json: bool,
+    form: str,
     output: Path | None,
     **gpt: Any,
 ) -> None:
@@ -60,7 +59,6 @@ def experiment(
         corpus, topics, qrels = demo.CORPUS, demo.TOPICS, demo.QRELS
     elif on_demo or not (corpus and topics and qrels):
         raise click.UsageError("Give CORPUS, TOPICS and QRELS, or else --demo.")
-    chosen = reports.chosen_format(form, as_json, output, "text")
     reports.check_output(output, corpus, topics, qrels)
     queries, grades = read_topics(topics), NamedQrels.read(qrels)
     grades.check(queries)
@@ -81,7 +79,7 @@ def experiment(
         if runs_to:
             with console.output_file(runs_to / f"{run_name}.run") as file:
                 file.writelines(run.trec())
-    reports.write(reports.render_scoreboard(entries, chosen, measure), output)
+    reports.write(reports.render_scoreboard(entries, form, measure), output)
 
 
 def _imported(corpus: Path, name: str | None) -> Collection:

@@ -8,7 +8,7 @@ from retrievegpt.data.errors import NotFoundError
 from retrievegpt.data.readers.options import counted
 from retrievegpt.data.readers.trec import read_topics
 from retrievegpt.engine import Library
-from retrievegpt.engine.workbench.exports import SUFFIXES, export_search, export_session
+from retrievegpt.engine.workbench.exports import SUFFIXES, Format, export_search, export_session
 from retrievegpt.engine.workbench.judgments import (
     Judgments,
     judged_topics,
@@ -20,7 +20,7 @@ from retrievegpt.tui.cli import console, reports
 
 
 @click.command()
-@click.option("--session", type=int, metavar="ID", help="A stored session.")
+@click.option("--session", type=console.ID, metavar="ID", help="A stored session.")
 @click.option("--run", "reference", metavar="RUN", help="A stored run, with --topic.")
 @click.option("--topic", metavar="ID", help="The run's topic.")
 @click.option("--thread", metavar="ID", help="Only this thread.")
@@ -30,17 +30,15 @@ def report(
     reference: str | None,
     topic: str | None,
     thread: str | None,
-    form: str | None,
-    as_json: bool,
+    form: Format,
     output: Path | None,
 ) -> None:
     """Write a session, or a run's topic, with its threads and scores."""
-    chosen = reports.chosen_format(form, as_json, output, "markdown")
     if session is not None and reference is None and topic is None:
-        text = export_session(Library().store, session, chosen, thread)
+        text = export_session(Library().store, session, form, thread)
     elif session is None and reference and topic:
         result = StoredRun.find(Library().store, reference).result(topic)
-        text = export_search(result, chosen, thread)
+        text = export_search(result, form, thread)
     else:
         raise click.UsageError("Give either --session, or --run with --topic.")
     reports.write(text, output)

@@ -1,14 +1,15 @@
 """What the workbench's commands share: formats, qrels and tables of measures."""
 
 from collections.abc import Callable, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import click
 
 from retrievegpt.data.errors import InputError
 from retrievegpt.engine.workbench import scoreboard, tables
-from retrievegpt.engine.workbench.exports import as_json, format_of
+from retrievegpt.engine.workbench.exports import SUFFIXES, as_json
 from retrievegpt.engine.workbench.judgments import NamedQrels
 from retrievegpt.engine.workbench.measures import LABELS
 from retrievegpt.tui.cli import console
@@ -16,6 +17,7 @@ from retrievegpt.tui.cli.gpt_options import Command
 from retrievegpt.tui.plain import one_line, visible
 
 TABLE_FORMATS = ("text", "csv", "json", "markdown", "latex")
+_BY_SUFFIX = {".tex": "latex", **{suffix: form for form, suffix in SUFFIXES.items()}}
 
 qrels_option = click.option(
     "--qrels", type=console.FILE, help="Judgments to measure by, and to mark in the app."
@@ -30,16 +32,22 @@ measure_option = click.option(
 
 
 def format_options(*formats: str) -> Callable[[Command], Command]:
-    """Adds `form`, `as_json` and `output`, which `chosen_format` reads."""
+    """Adds `output`, and `form`: as asked, or as the output's name implies, or else the first."""
     about = f"By default what the output file's name ends in, or else {formats[0]}."
     choice = click.option("--format", "form", type=click.Choice(formats), help=about)
-    return lambda command: choice(console.json_option(console.output_option(command)))
 
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def resolved(form: str | None, as_json: bool, output: Path | None, **rest: Any) -> None:
+            if as_json and form not in (None, "json"):
+                raise click.UsageError(f"Give --json or --format {form}, not both.")
+            implied = _BY_SUFFIX.get(output.suffix.lower()) if output else None
+            form = "json" if as_json else form or (implied if implied in formats else formats[0])
+            command(form=form, output=output, **rest)
 
-def chosen_format(form: str | None, wants_json: bool, output: Path | None, default: str) -> Any:
-    if wants_json and form not in (None, "json"):
-        raise click.UsageError(f"Give --json or --format {form}, not both.")
-    return "json" if wants_json else form or (output and format_of(output)) or default
+        return cast(Command, choice(console.json_option(console.output_option(resolved))))
+
+    return decorate
 
 
 def named_qrels(path: Path | None) -> NamedQrels | None:

@@ -14,13 +14,15 @@ from retrievegpt.engine.workbench.misses import Miss
 from retrievegpt.engine.workbench.significance import TIE
 from retrievegpt.engine.workbench.tables import cell_text
 from retrievegpt.tui.plain import one_line
-from retrievegpt.tui.screens.run_parts import Rows, fitted, miss_line
+from retrievegpt.tui.screens.run_parts import Rows, fitted
 from retrievegpt.tui.themes import Ink, Inks
 from retrievegpt.tui.widgets.lines import Line, Pane
 from retrievegpt.tui.widgets.shown import bar
 
 SIDES = "AB"
 _BAR_CELLS = 6
+_BOTH_BARS = 2 * _BAR_CELLS + 1
+_ROOM_FOR_REASONS = 120
 _OPEN = Binding("enter", "choose", "Open", tooltip="Open it in the thread view")
 
 
@@ -46,22 +48,21 @@ class DifferenceList(Rows[Difference]):
 
     def heading(self) -> Line:
         names = "Disagree" if self.items[0].first is None else "     A       B    B − A"
-        bars = " " * (2 * _BAR_CELLS + 1)
+        bars = " " * _BOTH_BARS
         return [self.app.inks.muted(f"{'Topic':<{self._id_width}}  {names} {bars} Query")]
 
     def paint(self, index: int) -> Line:
         inks, item = self.app.inks, self.items[index]
         ink, share = _ink(item, inks), item.difference / self.largest
         if item.first is None:
-            figures = [ink(f"{item.difference:>8.2f} {bar(share, 2 * _BAR_CELLS + 1)}")]
+            figures = [ink(f"{item.difference:>8.2f} {bar(share, _BOTH_BARS):{_BOTH_BARS}}")]
         else:
-            halves = round(-share * 2 * _BAR_CELLS) if share < 0 else 0
-            loss = ("▐" * (halves % 2) + "█" * (halves // 2)).rjust(_BAR_CELLS)
+            loss = bar(-share, _BAR_CELLS)[::-1].replace("╸", "╺").rjust(_BAR_CELLS)
             figures = [
                 inks.muted(f"{cell_text(item.first)}  {cell_text(item.second)}  "),
                 ink(f"{item.difference:+.4f} {loss}"),
                 inks.faint("│"),
-                ink(bar(share, _BAR_CELLS)),
+                ink(bar(share, _BAR_CELLS).ljust(_BAR_CELLS)),
             ]
         query = inks.plain(f" {one_line(item.query, 300)}")
         return [inks.faint(f"{fitted(item.topic, self._id_width)}  "), *figures, query]
@@ -142,11 +143,13 @@ class LostList(Rows[Lost]):
 
     def paint(self, index: int) -> Line:
         inks, (_, move, side, miss) = self.app.inks, self.items[index]
-        reason = [
+        return [
             inks.accent(f"{SIDES[side]} {move.ranks[side] or '–':>4}  "),
-            *miss_line(miss, inks),
+            inks.bad(fitted(f"lost by {miss.stage}", 21)),
+            inks.muted(fitted(miss.why, 72) if self.width >= _ROOM_FOR_REASONS else ""),
+            inks.good(" ● "),
+            _text(move, self.width, inks),
         ]
-        return [*reason, inks.good("  ● "), _text(move, self.width, inks)]
 
 
 def _text(move: Move, length: int, inks: Inks) -> Segment:

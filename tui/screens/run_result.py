@@ -87,9 +87,9 @@ class TopicScreen(TopicPages):
     async def load(self, keep_place: bool = False) -> None:
         self.present(await self.app.thread(self.run.result, self.topic), keep_place)
         wanted, self._wanted, self._missed = self._wanted, None, -1
-        if wanted:
-            self._select(wanted)
         self._measure()
+        if wanted:
+            self.action_missed(wanted)
 
     def _grades(self) -> dict[str, int]:
         own = self.run.judgments.grades(self.run.queries[self.topic])
@@ -121,15 +121,20 @@ class TopicScreen(TopicPages):
         return [inks.muted(judge), *(measures_line(measures, inks) if measures else ())]
 
     @job(exclusive=True)
-    async def action_missed(self) -> None:
-        lost = list((await self.app.thread(misses, self.run, self.topic, self._grades())).items())
-        if not lost:
+    async def action_missed(self, message_id: str | None = None) -> None:
+        """Select this message, or else the next missed one, and say what lost it."""
+        lost = await self.app.thread(misses, self.run, self.topic, self._grades())
+        if message_id is None and not lost:
             self.app.say(f"No message that is known to be relevant is below the top {TOP}.")
             return
-        self._missed = (self._missed + 1) % len(lost)
-        (message_id, miss), count = lost[self._missed], f"{self._missed + 1}/{len(lost)} "
-        self._select(message_id)
-        self.status.say(lambda inks: [[inks.accent(count), *miss_line(miss, inks)]])
+        names = list(lost)
+        name = message_id or names[(self._missed + 1) % len(names)]
+        self._select(name)
+        if name in lost:
+            self._missed = names.index(name)
+            count = f"{self._missed + 1}/{len(names)} "
+            self.workers.cancel_group(self, "_measure")
+            self.status.say(lambda inks: [[inks.accent(count), *miss_line(lost[name], inks)]])
 
     def action_other(self) -> None:
         self._runs = self._runs[::-1]

@@ -64,7 +64,7 @@ class TopicList(Rows[Topic]):
         return [
             inks.faint(f"{fitted(topic, self.id_width)}  "),
             (inks.muted if results else inks.bad)(f"{results:>7,}  "),
-            inks.primary(f"{cell_text(value):>6} {bar(value or 0, _BAR_CELLS)}  "),
+            inks.primary(f"{cell_text(value):>6} {bar(value or 0, _BAR_CELLS):{_BAR_CELLS}}  "),
             inks.muted(f"{found:>8}  "),
             inks.plain(one_line(query, 300)),
         ]

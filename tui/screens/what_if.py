@@ -121,7 +121,7 @@ than on others.
                 )
                 with self.app.tracking(Tracker("Measuring")) as tracker:
                     known[rule] = await self.app.thread(self.trial.evaluate, labels, rule, tracker)
-        source = f"{len(labels):,} topics, on {self.qrels.describe(labels)}"
+        source = f"The rule on {self.qrels.describe(labels)}; F1, P, R are its verdict's"
         self.figures.say(lambda inks: self._figures([known[r] for r in rules], source, inks))
 
     def _figures(self, found: Sequence[Evaluation | None], source: str, inks: Inks) -> list[Line]:

@@ -1,0 +1,130 @@
+"""How soon the workbench's screens open, and how much a run stores.
+
+python -m bench.workbench DATA     # the folder that holds forum/
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import cycle, islice
+from pathlib import Path
+
+RUNS = TOPICS = 1000
+REPEATS = 5
+
+
+def build(data, home):
+    """The forum, with two runs of 1,000 topics and enough runs of one topic to make 1,000."""
+    from retrievegpt.data.readers.trec import read_qrels, read_topics
+    from retrievegpt.engine import Library
+    from retrievegpt.engine.workbench.judgments import NamedQrels
+    from retrievegpt.engine.workbench.making import Runner
+
+    library, topics, grades = Library(home), {}, {}
+    library.import_files([data / "forum/corpus.jsonl"], "forum")
+    collection = library.collection("forum")
+    collection.weigh()
+    for path in sorted((data / "forum").glob("*/*.topics.tsv")):
+        topics |= read_topics(path)
+        grades |= read_qrels(path.with_name(path.name.replace("topics.tsv", "qrels")))
+    # The forum has 740 topics, so some are asked twice.
+    asked = {str(number): topic for number, topic in enumerate(islice(cycle(topics), TOPICS))}
+    qrels = NamedQrels("forum", {number: grades[topic] for number, topic in asked.items()})
+    topics = {number: topics[topic] for number, topic in asked.items()}
+    for topic in islice(topics.items(), RUNS - 2):
+        Runner(collection, dict([topic]), qrels, depth=10).make("bm25")
+    for ranker in ("bm25", "chain"):
+        before, started = stored_bytes(library), time.process_time()
+        run = Runner(collection, topics, qrels).make(ranker)
+        seconds, size = time.process_time() - started, stored_bytes(library) - before
+        rows = sum(len(run.scores(topic)) for topic in topics)
+        print(
+            f"{ranker}: {len(topics):,} topics in {seconds:.1f} s of CPU; {size / 1e6:.1f} MB, "
+            f"{size / rows:.0f} bytes for each of {rows:,} scored messages"
+        )
+
+
+def stored_bytes(library):
+    library.store.purge_journal()
+    return library.store.path.stat().st_size
+
+
+async def opening_times():
+    """For each screen, the milliseconds from its key to a frame with its contents."""
+    from textual.events import Key
+
+    from retrievegpt.tui.app import RetrieveGPT
+
+    app, times = RetrieveGPT(), {}
+
+    async def rest():
+        await asyncio.sleep(0.2)
+        await app.workers.wait_for_complete()
+
+    async def press(key, kind=None, filled=None):
+        started = time.perf_counter()
+        app.post_message(Key(key, key if len(key) == 1 else None))
+        if kind:
+            while type(app.screen).__name__ != kind or not filled(app.screen):
+                await asyncio.sleep(0.002)
+            painted = asyncio.Event()
+            app.screen.call_after_refresh(painted.set)
+            await painted.wait()
+            times.setdefault(kind, []).append(1000 * (time.perf_counter() - started))
+        await rest()
+
+    async with app.run_test(size=(160, 48)):
+        await app.opened.wait()
+        await rest()
+        for _ in range(2):
+            await press("f3", "RunsScreen", lambda screen: screen.list.count)
+            await press("enter", "RunScreen", lambda screen: screen.list.count)
+            await press("enter", "TopicScreen", lambda screen: screen.view.shown)
+            await press("escape")
+            await press("escape")
+            await press("f4", "CompareScreen", lambda screen: screen.sides[1].count)
+            await press("f3")
+            await press("w", "WhatIfScreen", lambda screen: screen.view.shown)
+            started = time.perf_counter()
+            await press("right")
+            times.setdefault("What-if's measures", []).append(
+                1000 * (time.perf_counter() - started - 0.2)
+            )
+            await press("escape")
+            await press("f2")
+    return times
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--home", type=Path, help="keep the library here, and reuse it")
+    parser.add_argument("--once", action="store_true", help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.once:
+        print(json.dumps(asyncio.run(opening_times())))
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        home = arguments.home or Path(scratch)
+        if not (home / "library.db").exists():
+            build(arguments.data, home)
+        # A process for each repeat, so that a first opening pays for its imports.
+        command = [sys.executable, "-m", "bench.workbench", arguments.data, "--once"]
+        environment = os.environ | {"RETRIEVEGPT_HOME": str(home), "OPENBLAS_NUM_THREADS": "1"}
+        repeats = [
+            json.loads(subprocess.check_output(command, env=environment)) for _ in range(REPEATS)
+        ]
+    print(f"{'Median ms':<20}{'first':>8}{'again':>8}")
+    for screen in repeats[0]:
+        first, again = map(statistics.median, zip(*(each[screen] for each in repeats), strict=True))
+        print(f"{screen:<20}{first:>8.0f}{again:>8.0f}")
+
+
+if __name__ == "__main__":
+    main()
