@@ -7,13 +7,14 @@ import argparse
 import asyncio
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from itertools import cycle, islice
 from pathlib import Path
+
+import numpy as np
 
 RUNS = TOPICS = 1000
 REPEATS = 5
@@ -67,8 +68,11 @@ async def opening_times():
         await asyncio.sleep(0.2)
         await app.workers.wait_for_complete()
 
+    def clocks():
+        return np.array([time.perf_counter(), time.process_time()]) * 1000
+
     async def press(key, kind=None, filled=None):
-        started = time.perf_counter()
+        started = clocks()
         app.post_message(Key(key, key if len(key) == 1 else None))
         if kind:
             while type(app.screen).__name__ != kind or not filled(app.screen):
@@ -76,7 +80,7 @@ async def opening_times():
             painted = asyncio.Event()
             app.screen.call_after_refresh(painted.set)
             await painted.wait()
-            times.setdefault(kind, []).append(1000 * (time.perf_counter() - started))
+            times.setdefault(f"{kind}, {key}", []).append(list(clocks() - started))
         await rest()
 
     async with app.run_test(size=(160, 48)):
@@ -91,11 +95,7 @@ async def opening_times():
             await press("f4", "CompareScreen", lambda screen: screen.sides[1].count)
             await press("f3")
             await press("w", "WhatIfScreen", lambda screen: screen.view.shown)
-            started = time.perf_counter()
-            await press("right")
-            times.setdefault("What-if's measures", []).append(
-                1000 * (time.perf_counter() - started - 0.2)
-            )
+            await press("right", "WhatIfScreen", lambda screen: len(screen.measured) > 1)
             await press("escape")
             await press("f2")
     return times
@@ -120,10 +120,10 @@ def main():
         repeats = [
             json.loads(subprocess.check_output(command, env=environment)) for _ in range(REPEATS)
         ]
-    print(f"{'Median ms':<20}{'first':>8}{'again':>8}")
+    print(f"{'Median ms':<22}{'first':>8}{'(CPU)':>8}{'again':>8}{'(CPU)':>8}")
     for screen in repeats[0]:
-        first, again = map(statistics.median, zip(*(each[screen] for each in repeats), strict=True))
-        print(f"{screen:<20}{first:>8.0f}{again:>8.0f}")
+        medians = np.median([each[screen] for each in repeats], axis=0).ravel()
+        print(f"{screen:<22}" + "".join(f"{value:>8.0f}" for value in medians))
 
 
 if __name__ == "__main__":

@@ -97,7 +97,5 @@ def _lost(ranks: dict[str, int | None], unranked: int) -> Miss:
         below = f", or ranks below {unranked:,}" if unranked else ""
         return Miss(stages[-1], f"it matches no word of the query{below}")
     near = [index for index, rank in enumerate(ranks.values()) if rank and rank <= TOP]
-    # If no stage had it near the top, the last one had the last chance to lift it.
-    stage = stages[min(near[-1] + 1, len(stages) - 1) if near else -1]
     trail = " → ".join(f"{name} {rank or '–'}" for name, rank in ranks.items())
-    return Miss(stage, trail if near else f"no stage lifted it: {trail}")
+    return Miss(stages[min(near[-1] + 1, len(stages) - 1)] if near else "every stage", trail)

@@ -8,7 +8,7 @@ from retrievegpt.data.readers.trec import read_run
 from retrievegpt.data.records import Qrels
 from retrievegpt.engine.workbench.measures import LABELS, Evaluation, evaluate_ranked, rankings_of
 from retrievegpt.engine.workbench.mismatches import against_qrels
-from retrievegpt.engine.workbench.significance import contest, holm
+from retrievegpt.engine.workbench.significance import SMALLEST_P, contest, holm
 from retrievegpt.engine.workbench.stored import StoredRun
 from retrievegpt.engine.workbench.tables import Cell
 
@@ -60,7 +60,8 @@ def table(found: Sequence[dict[str, Any]], labelled: bool) -> tuple[list[str], l
     for record in found:
         for topic, measures in record.get("per_query", {}).items():
             lines.append({"run": record["run"], "topic": topic, **measures})
-        lines.append({**record, "topic": "all"})
+        tiny = [p for p in ("p", "p_holm") if record.get(p) is not None and record[p] < SMALLEST_P]
+        lines.append({**record, "topic": "all"} | dict.fromkeys(tiny * labelled, f"<{SMALLEST_P}"))
     rows = [[line.get(name) for name in columns] for line in lines]
     return list(columns.values() if labelled else columns), rows
 

@@ -9,6 +9,8 @@ from retrievegpt.engine.workbench.measures import Evaluation
 
 TIE = 1e-9
 """A smaller difference is rounding."""
+SMALLEST_P = 0.0001
+"""Below it, four decimals would show a p of zero."""
 
 
 class Contest(NamedTuple):
@@ -36,7 +38,7 @@ def contest(first: Evaluation, second: Evaluation, measure: str) -> Contest:
 def p_text(p: float | None) -> str:
     if p is None:
         return "too few topics to test"
-    return "p < 0.0001" if p < 0.0001 else f"p = {p:.4f}"
+    return f"p < {SMALLEST_P}" if p < SMALLEST_P else f"p = {p:.4f}"
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:

@@ -97,7 +97,13 @@ lost by the stage after the last that had it there.
             info = found and found.runs[side.side].info
             side.label(SIDES[side.side] + (f" · {info.name} (run {info.id})" if info else ""))
         await self._show_topic()
-        outcome = (await self.app.thread(found.describe, measure))[-1] if found else ""
+        # The significance test imports SciPy, which would hold up the first frame.
+        self.call_after_refresh(self._summarise)
+
+    @job(exclusive=True)
+    async def _summarise(self) -> None:
+        found = self.comparison
+        outcome = (await self.app.thread(found.describe, self._measure))[-1] if found else ""
         self.summary.say(lambda inks: [[inks.plain(one_line(outcome))]])
 
     def _load(self, run_ids: Sequence[int]) -> Comparison | None:

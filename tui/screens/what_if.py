@@ -83,7 +83,7 @@ than on others.
         super().__init__(trial.run, trial.qrels, list(trial.run.topics), 0)
         self.trial, self.numbers, self.figures = trial, RuleList(), Headline()
         self.numbers.rule = trial.rule
-        self._measured: dict[PaperRule, Evaluation] = {}
+        self.measured: dict[PaperRule, Evaluation] = {}
 
     def compose_body(self) -> ComposeResult:
         yield Horizontal(self.numbers, self.figures, id="trial")
@@ -103,12 +103,12 @@ than on others.
             self._measure()
 
     def on_results_view_judged(self) -> None:
-        self._measured = {}
+        self.measured = {}
         self._measure()
 
     @job(exclusive=True)
     async def _measure(self) -> None:
-        labels, known = await self.app.thread(self.trial.labels), self._measured
+        labels, known = await self.app.thread(self.trial.labels), self.measured
         if not labels:
             note = "No qrels to measure by. y and n judge a message."
             self.figures.say(lambda inks: [[], [inks.muted(note)]])
