@@ -1,6 +1,6 @@
 """Time and memory at ten times the paper's size, and on collections of awkward shapes.
 
-HDCT's weights and the sentence vectors are random stand-ins here, so that no encoder pass is needed.
+HDCT's weights and the sentence vectors are random stand-ins here, to save the encoder's hour.
 Queries do go through the real encoder.
 """
 
@@ -88,7 +88,8 @@ def measure(corpus, folder, path):
     added = process(home, *importing, more, "--no-hdct")[0]
     return (
         f"{imported:.1f} s, {import_memory:.2f} GB | {added:.1f} s | {opening:.0f} ms"
-        f" | {exact:.2f} ms | {whole:.0f} ms, {search_memory:.2f} GB | {search:.2f} s | {export:.1f} s"
+        f" | {exact:.2f} ms | {whole:.0f} ms, {search_memory:.2f} GB"
+        f" | {search:.2f} s | {export:.1f} s"
     )
 
 

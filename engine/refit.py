@@ -55,7 +55,7 @@ def refit_chain(
             grades.append(qrels[topic])
     if len(pools) < FOLDS:
         raise InputError(
-            f"A refit needs at least {FOLDS} topics with a relevant message in this collection, and "
+            f"A refit needs at least {FOLDS} topics with a relevant message in the collection; "
             f"there are {len(pools)}. Give --topics and --qrels, or judge more queries in the app."
         )
     name = pools[0].evidence.model_name

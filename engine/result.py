@@ -88,7 +88,7 @@ class SearchResult:
     def to_json(self) -> dict[str, Any]:
         columns = {"bm25": self.scores.bm25, "hdct": self.scores.hdct}
         columns["answers"] = self.scores.column(self.ranker)
-        listed = {
+        listed: dict[str, Any] = {
             pane: [{"id": self.message(r).id, "score": _number(columns[pane][r])} for r in rows]
             for pane, rows in self.panes.items()
         }

@@ -1,4 +1,4 @@
-"""Users' text made safe to print: whatever it holds is shown, and none of it drives the terminal."""
+"""Users' text made safe to print: all of it is shown, and none of it drives the terminal."""
 
 import math
 

@@ -82,6 +82,7 @@ class Store:
 
             # SQLite does not wait for another process while it switches journal mode.
             with FileLock(self.folder / "migration.lock", mode=0o600):
+                self.db.execute("pragma page_size = 16384")
                 self.db.execute("pragma journal_mode = wal")
                 with self.writing() as db:
                     migrations.apply(db)

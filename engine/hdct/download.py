@@ -1,12 +1,12 @@
 """Fetching a model's file from the Hugging Face hub, with progress."""
 
 import io
+import logging
 import threading
 from pathlib import Path
 from typing import Any
 
 from huggingface_hub import constants, hf_hub_download
-from huggingface_hub.utils import logging
 from tqdm import tqdm
 
 from retrievegpt.engine.progress import Progress
@@ -24,6 +24,6 @@ def download_file(model: str, name: str, progress: Progress) -> Path:
     # tqdm's own lock starts a helper process, which fails once Textual has taken over stderr.
     Bar.set_lock(threading.RLock())
     constants.HF_HUB_DISABLE_TELEMETRY = True
-    logging.set_verbosity(logging.CRITICAL)
+    logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
     progress("Downloading the encoder", 0, None)
     return Path(hf_hub_download(model, name, tqdm_class=Bar, token=False))

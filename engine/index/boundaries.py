@@ -59,7 +59,8 @@ def boundary_features(
 
     def crossing(weights: Array) -> Array:
         change = summed(links.earlier + 1, weights) - summed(links.later + 1, weights)
-        return np.log1p(np.cumsum(change)[:length].clip(min=0))
+        across: Array = np.log1p(np.cumsum(change)[:length].clip(min=0))
+        return across
 
     cues = cue_features(traits.cues[stream], traits.closing_cues[stream])
     nearby = {

@@ -1,16 +1,16 @@
 """One pass over messages: their words, and the traits that mark questions, answers and chatter."""
 
 from collections.abc import Iterable, Sequence
-from hashlib import blake2b
 from itertools import chain
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
 from retrievegpt.data.records import Message
 from retrievegpt.engine.arrays import Array, offsets_of, ranges
-from retrievegpt.engine.index.postings import Entries, sum_entries
 from retrievegpt.engine.index.cues import cues_of
+from retrievegpt.engine.index.postings import Entries, sum_entries
 from retrievegpt.engine.text.words import words
 
 NO_TIME = np.iinfo(np.int64).min
@@ -51,7 +51,7 @@ class WordCounter:
             chunks += map(number, (message.full_text if message.title else message.text).split())
             ends.append(len(chunks))
         self._analyse_new_chunks()
-        chunk_ids, bounds = np.array(chunks, dtype=np.int32), np.array(ends)
+        chunk_ids, bounds = np.fromiter(chunks, np.intp, len(chunks)), np.array(ends)
         rows = np.repeat(np.arange(len(messages), dtype=np.int32), np.diff(bounds))
         counts = self._word_counts[chunk_ids]
         starts = offsets_of(self._word_counts)[chunk_ids]
@@ -106,8 +106,8 @@ def _traits(messages: Sequence[Message], cues: Array, closing_cues: Array) -> Tr
 
 
 def _hashed(names: Sequence[str | None]) -> Array:
-    codes = {
-        name: int.from_bytes(blake2b(name.encode(), digest_size=8).digest()) if name else 0
-        for name in set(names)
-    }
-    return np.fromiter(map(codes.__getitem__, names), dtype=np.uint64, count=len(names))
+    """64 bits: the checksums of a name read forwards and backwards."""
+    if not any(names):
+        return np.zeros(len(names), dtype=np.uint64)
+    encoded = [name.encode() if name else b"" for name in names]
+    return np.array([crc32(name) << 32 | crc32(name[::-1]) for name in encoded], dtype=np.uint64)

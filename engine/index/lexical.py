@@ -25,7 +25,7 @@ from retrievegpt.engine.text.query import is_code_mixed, parse_query
 
 WORDS_VERSION = 1
 """Raised whenever text splits into other words, as HDCT's weights must then be made again too."""
-VERSION = f"{WORDS_VERSION}.6.{spelling.TABLES_VERSION}"
+VERSION = f"{WORDS_VERSION}.8.{spelling.TABLES_VERSION}"
 """The middle number is raised whenever the arrays or the models behind them change."""
 BM25 = Bm25(k1=1.2, b=0.75)
 MAX_QUERY_LENGTH = 100_000

@@ -12,6 +12,7 @@ from retrievegpt.engine.scorer import Scorer
 
 _CUES = (
     "question_mark",
+    "ends_asking",
     "asking",
     "thanks",
     "digit",
@@ -54,19 +55,26 @@ def prior_features(
     first_posts = np.unique(authors + context.thread.astype(np.uint64), return_index=True)[1]
     has_spoken = authors != 0
     has_spoken[first_posts] = False
+    length = np.log1p(lengths)
     features = {
         **{name: cues[name] for name in _CUES},
         "filler": (lengths == 0) | (cues["following"] & (lengths <= 3)),
-        "length": np.log1p(lengths),
-        "brevity": np.minimum(np.log1p(lengths), 2.5),
+        "length": length,
+        "brevity": np.minimum(length, 2.5),
+        "long_question": cues["question_mark"] * length,
+        "is_first": context.rows.depths <= 1,
         "depth": np.log1p(context.rows.depths.clip(1, 12)),
         "by_asker": by_asker,
         "has_spoken": has_spoken,
+        "follow_up": has_spoken & np.roll(by_asker, 1),
         "thanked": np.roll(by_asker & cues["thanks"], -1),
         "wording": wording[positions],
+        "long_wording": wording[positions] * length,
     }
     if direction is not None and context.vectors is not None:
         features["manner"] = context.vectors @ direction.astype(np.float32)
         features["echo"] = context.echo
+        features["any_echo"] = np.sqrt(context.echo.clip(min=0))
+        features["long_echo"] = context.echo * length
         features["on_topic"] = context.on_topic
     return features

@@ -144,7 +144,7 @@ class Scores:
     def from_bytes(cls, packed: bytes) -> Self:
         columns = dict(np.load(io.BytesIO(packed)))
         coupling, weight, rule, failures = json.loads(columns.pop("settings").item())
-        rest = {"rule": PaperRule(*rule), "failures": dict(failures)}
+        rest: dict[str, Any] = {"rule": PaperRule(*rule), "failures": dict(failures)}
         return cls(**columns, coupling=coupling, gpt_weight=weight, **rest)
 
     def _columns(self) -> dict[str, Any]:

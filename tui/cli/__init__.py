@@ -1,5 +1,6 @@
 """The command line. Each command's module is imported only when it is run."""
 
+import gc
 import os
 import sqlite3
 import sys
@@ -69,6 +70,8 @@ def cli(context: click.Context, collection: str | None, session: int | None) -> 
 def main(arguments: Sequence[str] | None = None) -> None:
     # The engine's matrices are small, and idle BLAS threads would spin on the encoder's cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make millions of short-lived records and no cycles, so collect less often.
+    gc.set_threshold(50_000)
     try:
         status = cli.main(arguments, "retrievegpt", standalone_mode=False)
     except click.ClickException as error:
