@@ -8,12 +8,13 @@ import sys
 import threading
 
 import pytest
+from textual import events
 
 from retrievegpt.data import demo
 from retrievegpt.data.errors import NotFoundError
 from retrievegpt.data.records import Message
 from retrievegpt.data.store import sessions
-from retrievegpt.engine import Collection
+from retrievegpt.engine import Collection, Library
 from retrievegpt.engine.workbench.judgments import Judgments
 from retrievegpt.tui.app import run_app
 from tests.driving import SMALL, notifications, paste, press, running, screen_text, see, settle
@@ -97,11 +98,13 @@ async def test_a_slow_search_never_replaces_a_later_one(demo_library, monkeypatc
         assert "fuchka" not in screen_text(pilot.app)
 
 
-async def test_keys_pressed_before_the_engine_is_loaded_count(demo_library):
+async def test_keys_pressed_before_the_engine_is_loaded_count(demo_library, monkeypatch):
+    sweep, release = Library._sweep, threading.Event()
+    monkeypatch.setattr(Library, "_sweep", lambda self: release.wait(30) and sweep(self))
     async with running(settled=False) as pilot:
-        screen = pilot.app.screen
-        screen.flow = None
         await pilot.press(*"mach", "enter")
+        await see(pilot, "❯ mach")
+        release.set()
         await see(pilot, "Stored in session 1")
     assert sessions.list_sessions(demo_library.store)[0].first_query == "mach"
 
@@ -235,6 +238,20 @@ async def test_a_collection_deleted_elsewhere_crashes_nothing(library, no_encode
         library.delete("demo")
         await press(pilot, "tab", "]", "]", "enter", "escape", "c", "y", "escape", "x", "enter")
         assert "That collection has been deleted." in notifications(pilot.app)
+
+
+@pytest.mark.parametrize("opener", ["ctrl+o", "ctrl+s", "f1"])
+async def test_a_key_that_repeats_closes_only_the_dialog(
+    library, no_encoder, monkeypatch, tmp_path, opener
+):
+    monkeypatch.chdir(tmp_path)
+    async with running() as pilot:
+        search = pilot.app.screen
+        await press(pilot, "enter", opener)
+        for _ in range(3):
+            pilot.app.post_message(events.Key("enter", None))
+        await settle(pilot)
+        assert pilot.app.screen is search
 
 
 async def test_help_palette_and_a_remembered_theme(library, no_encoder):

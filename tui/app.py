@@ -14,6 +14,7 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import textual.screen
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.reactive import var
@@ -45,6 +46,7 @@ class RetrieveGPT(App[Exception]):
     CSS_PATH = "app.tcss"
     MODES: ClassVar = {name: partial(_tab, name) for name in TABS}
     DEFAULT_MODE = "search"
+    ALLOW_SELECT = False  # A drag is for the panes and the boxes; keys copy.
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012 - as App types it
     VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -72,6 +74,8 @@ class RetrieveGPT(App[Exception]):
         super().__init__()
         # Each frame makes thousands of short-lived objects, and each collection stalls a key.
         gc.set_threshold(50_000, 20, 100)
+        # Results come just after the frame that echoes a key, and would wait two frames of 60.
+        textual.screen.UPDATE_PERIOD = 1 / 120  # type: ignore[misc]
         self._wanted, self._session = collection, session
         self.opened = asyncio.Event()
         self.thread = Threads(6)

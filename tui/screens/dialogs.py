@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeVar
 
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
@@ -42,6 +43,10 @@ class Dialog(ModalScreen[Answer | None]):
 
     def compose_body(self) -> ComposeResult:
         yield from ()
+
+    def dismiss(self, result: Answer | None = None) -> AwaitComplete:
+        """A key that is pressed twice must not close the screen underneath as well."""
+        return super().dismiss(result) if self.is_active else AwaitComplete.nothing()
 
 
 class Confirm(Dialog[bool]):
@@ -153,8 +158,9 @@ class Picker(Dialog[None]):
         self._list.action_choose()
 
     def on_line_list_chosen(self, event: LineList.Chosen) -> None:
-        self.dismiss()
-        self._list.choices[event.index].take()
+        if self.is_active and event.index < self._list.count:
+            self.dismiss()
+            self._list.choices[event.index].take()
 
     def action_move(self, steps: int) -> None:
         self._list.action_move(steps)
