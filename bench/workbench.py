@@ -1,6 +1,6 @@
-"""How soon the workbench's screens open, and how much a run stores.
+"""How soon the workbench's screens open, how much a run stores, and whether `eval` is right.
 
-python -m bench.workbench DATA     # the folder that holds forum/
+python -m bench.workbench DATA     # the folder that holds forum/ and trec_eval/
 """
 
 import argparse
@@ -18,6 +18,16 @@ import numpy as np
 
 RUNS = TOPICS = 1000
 REPEATS = 5
+
+
+def check_measures(folder):
+    from retrievegpt.data.readers.trec import read_qrels, read_run
+    from retrievegpt.engine.workbench.measures import evaluate
+
+    ours = evaluate(read_qrels(folder / "qrels.test"), read_run(folder / "results.test")).overall
+    lines = map(str.split, (folder / "out.test.a").read_text().splitlines())
+    same = [round(ours[name], 4) == float(value) for name, _, value in lines if name in ours]
+    print(f"{sum(same)} of {len(same)} measures equal trec_eval's to four decimals")
 
 
 def build(data, home):
@@ -110,6 +120,7 @@ def main():
     if arguments.once:
         print(json.dumps(asyncio.run(opening_times())))
         return
+    check_measures(arguments.data / "trec_eval")
     with tempfile.TemporaryDirectory() as scratch:
         home = arguments.home or Path(scratch)
         if not (home / "library.db").exists():

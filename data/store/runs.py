@@ -56,11 +56,12 @@ def list_runs(store: Store) -> list[RunInfo]:
 
 
 def find_run(store: Store, reference: int | str) -> RunInfo:
-    """The run with this id, or else the newest with this name."""
+    """The run with this id or else, given text, the newest with this name."""
+    text = str(reference).encode(errors="replace").decode()
     row = store.db.execute(
-        f"{_SELECT_WHOLE} and :it in (cast(r.id as text), r.name)"
-        " order by cast(r.id as text) = :it desc, r.id desc limit 1",
-        {"it": str(reference).encode(errors="replace").decode()},
+        f"{_SELECT_WHOLE} and (cast(r.id as text) = :id or r.name = :name)"
+        " order by cast(r.id as text) = :id desc, r.id desc limit 1",
+        {"id": text, "name": text if isinstance(reference, str) else None},
     ).fetchone()
     if row is None:
         raise NotFoundError(f"There is no run {reference!r}. `retrievegpt runs` lists them.")
@@ -177,4 +178,6 @@ def set_qrels(
 def run_qrels(store: Store, run_id: int, column: str) -> dict[str, Any]:
     """Each judged topic's `grades` or `measures`."""
     query = f"select topic, {column} from run_qrels where run_id = ?"
-    return {topic: json.loads(value) for topic, value in store.db.execute(query, [run_id])}
+    found = dict(store.db.execute(query, [run_id]).fetchall())
+    # One large parse is much quicker than a thousand small ones.
+    return dict(zip(found, json.loads(f"[{','.join(found.values())}]"), strict=True))

@@ -1,6 +1,6 @@
 """Two runs side by side: which topics differ, and how their messages moved."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from retrievegpt.data.errors import InputError
@@ -155,10 +155,9 @@ def shared_topics(first: StoredRun, second: StoredRun) -> Topics:
     }
 
 
-def partner_of(run: StoredRun, preferred: RunInfo | None = None) -> StoredRun | None:
-    """Another run that compares with this one: the preferred if it does, or else the newest."""
-    others = list_runs(run.store)
-    for info in sorted(others, key=lambda info: not preferred or info.id != preferred.id):
+def partner_of(run: StoredRun, others: Iterable[RunInfo]) -> StoredRun | None:
+    """The first of the others that compares with this run."""
+    for info in others:
         if info.id != run.info.id and info.collection_id == run.info.collection_id:
             other = StoredRun(run.store, info)
             if shared_topics(run, other):
@@ -168,8 +167,9 @@ def partner_of(run: StoredRun, preferred: RunInfo | None = None) -> StoredRun | 
 
 def latest_pair(store: Store) -> Comparison | None:
     """The newest run that has a partner, as the second of the two."""
-    for info in list_runs(store)[:_RECENT]:
-        if partner := partner_of(run := StoredRun(store, info)):
+    stored = list_runs(store)
+    for info in stored[:_RECENT]:
+        if partner := partner_of(run := StoredRun(store, info), stored):
             return Comparison(partner, run)
     return None
 

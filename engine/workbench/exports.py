@@ -118,7 +118,10 @@ def _markdown(search: dict[str, Any], level: str) -> str:
     def parts() -> Iterator[str]:
         yield f"{level} {markdown_text(search['query'])}\n"
         judge = "GPT's scores" if search["judge"] == "gpt" else "the local judge"
-        yield f"Paper and Chain use {judge}.\n" if search["threads"] else "No message matches.\n"
+        if not search["threads"]:
+            yield "No message matches.\n"
+        elif any(each["paper"] for thread in search["threads"] for each in thread["messages"]):
+            yield f"Paper and Chain use {judge}.\n"
         for thread in search["threads"]:
             messages = thread["messages"]
             title = " ".join((messages[0]["title"] or messages[0]["text"]).split())[:_TITLE_LENGTH]

@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
 from retrievegpt.data.errors import NotFoundError
-from retrievegpt.data.store.runs import list_runs
+from retrievegpt.data.store.runs import RunInfo, list_runs
 from retrievegpt.engine.ranking.retrieval import PANE
 from retrievegpt.engine.workbench.comparison import (
     DISAGREEMENT,
@@ -43,15 +43,6 @@ _TOO_FEW = "Comparing needs two runs of the same topics on one collection. In Ru
 
 class CompareScreen(WorkbenchScreen):
     AUTO_FOCUS = "DifferenceList"
-    CSS = f"""{WorkbenchScreen.CSS}
-    #topics {{ height: 8fr; }}
-    #sides {{ height: 8fr; }}
-    LostList {{ height: 5fr; }}
-    DifferenceList {{ width: 3fr; }}
-    Chart {{ width: 2fr; }}
-    Ranking {{ width: 1fr; }}
-    CompareScreen.-narrow Chart {{ display: none; }}
-    """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "pick(0)", "Run A", tooltip="Choose run A"),
         Binding("b", "pick(1)", "Run B", tooltip="Choose run B"),
@@ -166,19 +157,19 @@ lost by the stage after the last that had it there.
             Choice(
                 f"{run.id} {run.created[5:16]}",
                 f"{run.collection}: {run.name}  {run.notes}",
-                partial(self._choose, side, run.id),
+                partial(self._choose, side, run.id, runs),
             )
             for run in runs
         ]
         self.app.push_screen(Picker(f"Run {SIDES[side]}", choices, _TOO_FEW))
 
     @job(exclusive=True)
-    async def _choose(self, side: int, run_id: int) -> None:
+    async def _choose(self, side: int, run_id: int, others: Sequence[RunInfo]) -> None:
         """If the other run does not go with this one, the newest that does takes its place."""
         store = self.app.library.store
-        kept = self.comparison.runs[1 - side].info if self.comparison else None
+        kept = [self.comparison.runs[1 - side].info] if self.comparison else []
         chosen = await self.app.thread(StoredRun.find, store, run_id)
-        if (partner := await self.app.thread(partner_of, chosen, kept)) is None:
+        if (partner := await self.app.thread(partner_of, chosen, [*kept, *others])) is None:
             raise NotFoundError(f"No other run shares topics with {chosen.info.name}.")
         self.compare(*(run_id, partner.info.id)[:: 1 - 2 * side])
 

@@ -56,9 +56,7 @@ class Headline(TextPane, can_focus=False):
 
 
 class WorkbenchScreen(TabScreen):
-    CSS = """
-    Headline { height: 1; border: none; overflow: hidden hidden; }
-    """
+    CSS_PATH = "runs.tcss"
 
     def pick_measure(self, take: Callable[[str], object], *more: tuple[str, str]) -> None:
         names = (*LABELS.items(), *more)

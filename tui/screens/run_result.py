@@ -25,7 +25,7 @@ class TopicPages(WorkbenchScreen):
     AUTO_FOCUS = "#answers"
     BINDING_GROUP_TITLE = "In a run"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "dismiss", "Back", tooltip="Go back"),
+        Binding("escape", "dismiss", tooltip="Go back"),
         Binding("full_stop", "turn(1)", "Topic", key_display=", .", tooltip="Previous, next topic"),
         Binding("comma", "turn(-1)", show=False),
     ]
@@ -60,7 +60,7 @@ class TopicPages(WorkbenchScreen):
 class TopicScreen(TopicPages):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("m", "missed", "Missed", tooltip="Go to the next missed relevant message"),
-        Binding("o", "other", "Other run", tooltip="The same topic in the other run"),
+        Binding("o", "other", "A/B", tooltip="The same topic in the other run"),
     ]
 
     def __init__(

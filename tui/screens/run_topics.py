@@ -72,10 +72,6 @@ class TopicList(Rows[Topic]):
 
 class RunScreen(ListScreen[Topic]):
     list: TopicList
-    CSS = f"""{ListScreen.CSS}
-    TopicList {{ height: 3fr; }}
-    #about {{ height: 2fr; }}
-    """
     BINDINGS: ClassVar = [Binding("escape", "back", "Back", tooltip="Clear the box; go back")]
     HELP = f"""
     Relevant is how many of a topic's relevant messages the run found. One that is below the top \

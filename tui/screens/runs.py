@@ -22,10 +22,6 @@ from retrievegpt.tui.screens.what_if import WhatIfScreen
 
 class RunsScreen(ListScreen[Stored]):
     list: StoredList
-    CSS = f"""{ListScreen.CSS}
-    StoredList {{ height: 3fr; }}
-    #about {{ min-height: 7; }}
-    """
     BINDINGS: ClassVar = [Binding("escape", "back", tooltip="Stop the run; clear the box")]
     HELP = """
     A run is one ranker's results for a file of topics; a session is searches that you submitted. \

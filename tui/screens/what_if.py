@@ -62,13 +62,6 @@ class RuleList(LineList):
 
 class WhatIfScreen(TopicPages):
     AUTO_FOCUS = "RuleList"
-    CSS = f"""{TopicPages.CSS}
-    #trial {{ height: 5; }}
-    RuleList {{ width: 28; }}
-    #trial Headline {{ width: 1fr; height: 5; }}
-    WhatIfScreen.-wide RuleList {{ width: 66; }}
-    WhatIfScreen.-short #detail {{ display: none; }}
-    """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "keep", "Keep", tooltip="Keep the result as a new run"),
     ]
