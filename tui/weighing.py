@@ -20,15 +20,17 @@ class Weigher:
         self._app = app
         self._tracker: Tracker | None = None
         self._turn = asyncio.Lock()
-        self.problem = ""
+        self._problem = ""
+        self.gained = False
+        """Whether the last weighting had work to do, and did it."""
 
     def why_no_weights(self) -> str:
         """For the empty HDCT pane, with the way to mend it."""
         if self._tracker:
             return "The messages are being weighted. BM25 works meanwhile."
         key = WEIGH_KEY.upper()
-        if self.problem:
-            return f"{key} tries again. {self.problem}"
+        if self._problem:
+            return f"{key} tries again. {self._problem}"
         if self._app.info and self._app.info.lexical_only:
             return f"{key} adds the weights: this collection was imported without them."
         return f"{key} weights the messages that have no weights yet."
@@ -40,15 +42,16 @@ class Weigher:
             return
         self.stop()
         tracker = self._tracker = Tracker("Preparing HDCT")
-        self.problem = ""
+        self._problem, self.gained = "", False
         try:
             async with self._turn:
                 if asked or await app.thread(lambda: collection.needs_weighing):
                     with app.tracking(tracker), suppress(Stopped):
                         await app.thread(collection.weigh, tracker)
+                        self.gained = True
         except FAULTS as error:
             if not tracker.stopped:
-                self.problem = describe_fault(error)
+                self._problem = describe_fault(error)
                 if asked or not isinstance(error, EncoderError):
                     report_fault(app, error)
         if self._tracker is tracker:

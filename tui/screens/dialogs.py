@@ -46,7 +46,7 @@ class Dialog(ModalScreen[Answer | None]):
 
     def dismiss(self, result: Answer | None = None) -> AwaitComplete:
         """A key that is pressed twice must not close the screen underneath as well."""
-        return super().dismiss(result) if self.is_active else AwaitComplete.nothing()
+        return super().dismiss(result) if self.is_active else AwaitComplete()
 
 
 class Confirm(Dialog[bool]):

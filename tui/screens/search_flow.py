@@ -46,7 +46,7 @@ class SearchFlow(ResultsView):
         search = self.search
         if search is None:
             self._warm_up()
-        elif search.reopened or self.asker.awaited or self.app.weigher.problem:
+        elif search.reopened or self.asker.awaited or not self.app.weigher.gained:
             self._update()
         elif _may_gain(search.result):
             self.typed(search.query)
