@@ -31,8 +31,10 @@ $(BIN)/python:
 $(VENV)/.app: pyproject.toml | $(BIN)/python
 	@echo "Installing RetrieveGPT into $(VENV)..."
 	$(PIP) --editable .
+	@$(BIN)/python -m compileall -q tui engine data
 	@touch $@
 
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
 	$(PIP) --editable ".[dev]"
+	@$(BIN)/python -m compileall -q tui engine data
 	@touch $@ $(VENV)/.app

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from retrievegpt.data import demo, importing
 from retrievegpt.data.errors import NotFoundError
+from retrievegpt.data.home import default_home
 from retrievegpt.data.readers.options import DEFAULT_OPTIONS, ReadOptions
 from retrievegpt.data.records import Message
 from retrievegpt.data.store import collections
@@ -13,7 +14,7 @@ from retrievegpt.data.store.collections import CollectionInfo
 from retrievegpt.data.store.database import Store
 from retrievegpt.engine.collection import Collection
 from retrievegpt.engine.index import folders
-from retrievegpt.engine.locations import COLLECTION_FOLDERS, default_home
+from retrievegpt.engine.locations import COLLECTION_FOLDERS
 from retrievegpt.engine.progress import Progress, quiet
 
 

@@ -98,10 +98,10 @@ def test_a_run_shows_the_same_after_growth_and_goes_with_its_collection(library)
 
 def test_storage_does_not_grow_with_the_text(library):
     sizes, rng = [], random.Random(0)
-    for words in (1, 300):
-        texts = (
-            "tren " + " ".join(f"w{rng.randrange(999)}" for _ in range(words)) for _ in range(99)
-        )
+    for words in (1, 1000):
+        # Lengths differ in both, as scores that tie would pack smaller.
+        lengths = range(words, words + 99)
+        texts = ("tren " + " ".join(f"w{rng.randrange(999)}" for _ in range(n)) for n in lengths)
         messages = [Message(str(number), text) for number, text in enumerate(texts)]
         run = Runner(library.import_messages(f"c{words}", messages), {"q": "tren"}).make("bm25")
         query = "select length(ids) + length(stages) from run_topics where run_id = ?"

@@ -21,7 +21,8 @@ from textual.reactive import var
 from textual.screen import ModalScreen, Screen
 
 from retrievegpt.tui import themes
-from retrievegpt.tui.jobs import FAULTS, Threads, job
+from retrievegpt.tui.faults import FAULTS
+from retrievegpt.tui.jobs import Threads, job
 from retrievegpt.tui.plain import visible
 from retrievegpt.tui.screens.base import TABS
 from retrievegpt.tui.tracking import Tracker

@@ -5,9 +5,7 @@ from collections.abc import Callable
 from contextlib import aclosing
 from typing import TYPE_CHECKING
 
-from retrievegpt.data.errors import GptError
 from retrievegpt.engine import Collection, gpt
-from retrievegpt.engine.gpt.settings import OPENAI_HOST
 from retrievegpt.engine.result import GPT_DEPTH, SearchResult, conversations_to_judge
 from retrievegpt.tui.screens.dialogs import Confirm
 from retrievegpt.tui.searching import Search, SessionLog
@@ -58,11 +56,7 @@ class Asker:
         """One for each setting, so that asking again waits for replies that are on their way."""
         store = self._app.library.store
         settings = gpt.load_settings(store.folder)
-        if settings.host == OPENAI_HOST and not settings.api_key:
-            raise GptError(
-                "Nothing was sent. Set OPENAI_API_KEY, or OPENAI_BASE_URL for a server of your "
-                "own such as Ollama, and start RetrieveGPT again."
-            )
+        settings.require_key()
         # A collection that has grown has new members' names to withhold.
         key = (collection.id, collection.info.size, settings)
         judge = gpt.GptJudge(store, collection.id, settings, self.usage)

@@ -1,7 +1,6 @@
 """Work that must neither block the screen nor crash it."""
 
 import asyncio
-import sqlite3
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import wraps
@@ -10,22 +9,11 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from textual.dom import DOMNode
 
 from retrievegpt.data.errors import RetrieveGPTError
-from retrievegpt.tui.plain import one_line
-
-FAULTS = (RetrieveGPTError, sqlite3.Error, OSError)
-"""What the world can do to a correct program. Anything else is a bug, and is left to show."""
+from retrievegpt.tui.faults import FAULTS, describe_fault
 
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
 Node = TypeVar("Node", bound=DOMNode)
-
-
-def describe_fault(error: Exception) -> str:
-    if isinstance(error, sqlite3.Error):
-        return f"The library's database failed: {error}. `retrievegpt doctor` checks it."
-    if isinstance(error, OSError) and error.filename:
-        return one_line(f"{error.filename}: {error.strerror}.")
-    return one_line(str(error))
 
 
 def report_fault(node: DOMNode, error: Exception) -> None:

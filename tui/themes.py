@@ -1,15 +1,15 @@
 """The app's colours, the inks that rows are painted with, and the remembered choice."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from platformdirs import user_config_path
 from rich.segment import Segment
 from rich.style import Style
 from textual.color import Color
 from textual.theme import Theme
+
+from retrievegpt.data.home import default_home
 
 DARK = Theme(
     "retrievegpt-dark",
@@ -87,11 +87,10 @@ def remembered_theme() -> str:
 def remember_theme(name: str) -> None:
     with suppress(OSError):
         _theme_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _theme_file().touch(mode=0o600)
         _theme_file().write_text(name)
 
 
 def _theme_file() -> Path:
     """Not in the database: the first frame is painted before the library is opened."""
-    home = os.environ.get("RETRIEVEGPT_HOME")
-    folder = Path(home).expanduser() if home else user_config_path("retrievegpt", appauthor=False)
-    return folder / "theme"
+    return default_home() / "theme"

@@ -5,7 +5,8 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from retrievegpt.data.errors import EncoderError
-from retrievegpt.tui.jobs import FAULTS, describe_fault, report_fault
+from retrievegpt.tui.faults import FAULTS, describe_fault
+from retrievegpt.tui.jobs import report_fault
 from retrievegpt.tui.tracking import Stopped, Tracker
 
 if TYPE_CHECKING:

@@ -5,11 +5,10 @@ from typing import Any
 
 import openai
 
-from retrievegpt.data.errors import GptError
 from retrievegpt.engine.gpt.faults import NO_QUOTA, complaint_of, explain, is_too_long
 from retrievegpt.engine.gpt.prompts import Request
 from retrievegpt.engine.gpt.replies import Reply
-from retrievegpt.engine.gpt.settings import OPENAI_HOST, GptSettings
+from retrievegpt.engine.gpt.settings import GptSettings
 
 CONNECT_SECONDS = 10
 NOT_A_COMPLETION = "the reply was not a chat completion; check --base-url"
@@ -17,11 +16,7 @@ NOT_A_COMPLETION = "the reply was not a chat completion; check --base-url"
 
 class Endpoint:
     def __init__(self, settings: GptSettings) -> None:
-        if settings.host == OPENAI_HOST and not settings.api_key:
-            raise GptError(
-                "There is no API key. Set OPENAI_API_KEY, or name a server of your own with "
-                "--base-url or OPENAI_BASE_URL."
-            )
+        settings.require_key()
         self._settings = settings
         self._client = openai.AsyncOpenAI(
             # The SDK insists on a key, even for a server that takes none.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 from urllib.parse import unquote, urlsplit
 
-from retrievegpt.data.errors import InputError
+from retrievegpt.data.errors import GptError, InputError
 
 PAPER_TEMPERATURES = (0.5, 0.6, 0.7, 0.8, 0.9)
 DEFAULT_MODEL = "gpt-6-luna"
@@ -115,6 +115,13 @@ class GptSettings:
             if (self.host, self.model) == (OPENAI_HOST, DEFAULT_MODEL)
             else None
         )
+
+    def require_key(self) -> None:
+        if self.host == OPENAI_HOST and not self.api_key:
+            raise GptError(
+                "There is no API key. Set OPENAI_API_KEY, or name a server of your own with "
+                "--base-url or OPENAI_BASE_URL."
+            )
 
     def public(self) -> dict[str, Any]:
         """The settings that are safe to store and show: no key, and a URL without credentials."""

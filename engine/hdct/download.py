@@ -6,10 +6,13 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import constants, hf_hub_download
+from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
+from huggingface_hub.utils import httpx
 from tqdm import tqdm
 
 from retrievegpt.engine.progress import Progress
+
+_CONNECT_SECONDS = 10
 
 
 def download_file(model: str, name: str, progress: Progress) -> Path:
@@ -26,4 +29,9 @@ def download_file(model: str, name: str, progress: Progress) -> Path:
     constants.HF_HUB_DISABLE_TELEMETRY = True
     logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
     progress("Downloading the encoder", 0, None)
-    return Path(hf_hub_download(model, name, tqdm_class=Bar, token=False))
+    try:
+        # One try first: with no network, the download itself retries for half a minute.
+        get_hf_file_metadata(hf_hub_url(model, name), token=False, timeout=_CONNECT_SECONDS)
+        return Path(hf_hub_download(model, name, tqdm_class=Bar, token=False))
+    except httpx.HTTPError as error:
+        raise ConnectionError(str(error)) from error

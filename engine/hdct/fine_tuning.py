@@ -71,8 +71,8 @@ class TunedEncoder:
 
 def fine_tune(
     source: str, folder: Path, labeller: Labeller, epochs: int, progress: Progress
-) -> tuple[float | None, float | None]:
-    """Train and save the encoder in the folder. Returns its held-out loss, and a constant's."""
+) -> ridge.Fit:
+    """Train and save the encoder in the folder."""
     torch.manual_seed(0)
     encoder = TunedEncoder(source)
     training, held_out = ridge.sample(labeller, encoder.splitter, _WORDS)
@@ -87,12 +87,13 @@ def fine_tune(
         encoder.tokenizer.save_pretrained(draft)
         for path in draft.iterdir():
             path.chmod(0o600)
+    mean = float(_labels(training).mean())
     if not held_out:
-        return None, None
+        return ridge.Fit([], mean)
     scores = encoder.predict([example.passage for example in held_out])
     predicted = np.concatenate([s[e.teaches] for s, e in zip(scores, held_out, strict=True)])
-    labels, mean = _labels(held_out), _labels(training).mean()
-    return float(np.mean((predicted - labels) ** 2)), float(np.mean((mean - labels) ** 2))
+    errors = (guess - _labels(held_out) for guess in (predicted, mean))
+    return ridge.Fit([], mean, *(float(np.mean(error**2)) for error in errors))
 
 
 def _train(

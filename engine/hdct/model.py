@@ -15,8 +15,7 @@ Aggregation: TypeAlias = Literal["sum", "decay"]
 
 SCALE = 100
 """The paper's N."""
-FLOOR = 0.02
-"""The least score of a word, so that none becomes unfindable."""
+_FLOOR_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,7 @@ class HdctModel:
     queries: list[str] = field(default_factory=list)
     judged: list[tuple[int, int]] = field(default_factory=list)
     """Pairs of a message's position and a query, by index, that it is or seems relevant to."""
+    mean_label: float = 0.1
     held_out_loss: float | None = None
     constant_loss: float | None = None
     """The held-out loss of giving every word the mean label."""
@@ -43,14 +43,15 @@ class HdctModel:
             return f"{self.fine_tuned} fine-tuned on {self.signal}"
         return f"trained on {self.signal}"
 
+    def word_scores(self, predicted: Array, labels: Array) -> Array:
+        """The encoder's score, averaged with the word's own label where it has one.
 
-def blend(predicted: Array, labels: Array) -> Array:
-    """A word's score: the model's, averaged with the word's own label where it has one.
-
-    A linear layer cannot remember single documents as the paper's fine-tuned BERT does.
-    """
-    scores: Array = np.where(np.isnan(labels), predicted, (predicted + labels) / 2)
-    return np.maximum(scores, FLOOR)
+        A linear layer cannot remember single documents as the paper's fine-tuned BERT does. The
+        floor keeps every word findable.
+        """
+        scores = np.where(np.isnan(labels), predicted, (predicted + labels) / 2)
+        floored: Array = np.maximum(scores, max(_FLOOR_SHARE * self.mean_label, 0.001))
+        return floored
 
 
 def document_weights(

@@ -11,6 +11,7 @@ import numpy as np
 from retrievegpt.engine.arrays import Array, unit_rows
 from retrievegpt.engine.hdct.encoder import WIDTH, Encoder
 from retrievegpt.engine.hdct.labels import Example, Labeller
+from retrievegpt.engine.hdct.model import HdctModel
 from retrievegpt.engine.hdct.passages import Splitter
 from retrievegpt.engine.progress import Progress
 
@@ -25,8 +26,9 @@ _STIFFNESS = (1e2, 1e3, 1e4, 1e5)
 
 class Fit(NamedTuple):
     layer: list[float]
-    held_out_loss: float | None
-    constant_loss: float | None
+    mean_label: float
+    held_out_loss: float | None = None
+    constant_loss: float | None = None
 
 
 @cache
@@ -71,11 +73,12 @@ def fit_layer(
     stiffness = min(
         _STIFFNESS, key=lambda s: sum(_loss(fold, _solve(seen - fold, prior, s)) for fold in folds)
     )
-    losses: list[float | None] = [None, None]
-    if training and held_out:
-        constant = np.append(np.zeros(WIDTH), seen[-2, -1] / seen[-2, -2])
-        losses = [_loss(unseen, layer) for layer in (_solve(seen, prior, stiffness), constant)]
-    return Fit(_solve(seen + unseen, prior, stiffness).round(6).tolist(), *losses)
+    layer = _solve(seen + unseen, prior, stiffness).round(6).tolist()
+    mean = float(seen[-2, -1] / seen[-2, -2]) if training else HdctModel.mean_label
+    if not (training and held_out):
+        return Fit(layer, mean)
+    rivals = (_solve(seen, prior, stiffness), np.append(np.zeros(WIDTH), mean))
+    return Fit(layer, mean, *(_loss(unseen, rival) for rival in rivals))
 
 
 def _moments(rows: Sequence[Array]) -> Array:

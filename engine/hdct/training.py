@@ -23,7 +23,6 @@ from retrievegpt.engine.hdct.model import (
     Aggregation,
     HdctModel,
     LabelSource,
-    blend,
     document_weights,
 )
 from retrievegpt.engine.hdct.weighted import Weigher, drop_other_models, extend_weighted
@@ -125,13 +124,11 @@ class Trainer:
             from retrievegpt.engine.hdct.fine_tuning import fine_tune
 
             folder = self._encoder_folder(model)
-            losses = fine_tune(
-                training.fine_tune, folder, labeller, training.epochs, self._progress
-            )
-            return replace(model, held_out_loss=losses[0], constant_loss=losses[1])
-        encoder = load_encoder(self._progress)
-        examples = ridge.sample(labeller, encoder.splitter)
-        fit = ridge.fit_layer(encoder, *examples, ridge.general_layer(), self._progress)
+            fit = fine_tune(training.fine_tune, folder, labeller, training.epochs, self._progress)
+        else:
+            encoder = load_encoder(self._progress)
+            examples = ridge.sample(labeller, encoder.splitter)
+            fit = ridge.fit_layer(encoder, *examples, ridge.general_layer(), self._progress)
         return replace(model, **fit._asdict())
 
     def _apply(self, model_id: int, model: HdctModel) -> None:
@@ -159,7 +156,7 @@ class Trainer:
                 examples = labeller.examples(positions, tuned.splitter)
                 passages = [example.passage for example in examples]
                 predicted = tuned.predict(passages)
-            scores = [blend(p, e.labels) for p, e in zip(predicted, examples, strict=True)]
+            scores = list(map(model.word_scores, predicted, (e.labels for e in examples)))
             entries = document_weights(passages, scores, self._index.vocabulary, model.aggregation)
             return entries, quantise(sums)
 

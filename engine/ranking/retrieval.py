@@ -8,7 +8,7 @@ import numpy as np
 
 from retrievegpt.engine.arrays import Array, top, unit_rows
 from retrievegpt.engine.hdct.encoder import Encoder
-from retrievegpt.engine.hdct.model import FLOOR, passage_weights
+from retrievegpt.engine.hdct.model import passage_weights
 from retrievegpt.engine.hdct.passages import Passage
 from retrievegpt.engine.hdct.ridge import general_layer
 from retrievegpt.engine.hdct.weighted import WeightedIndex
@@ -22,6 +22,7 @@ from retrievegpt.engine.ranking.scores import Scores
 PANE = 50
 """How many candidates and answers a search shows."""
 DEPTH = 1000
+_LEAST_EMPHASIS = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +105,7 @@ class Retrieval:
             layer = general_layer()
             scores = states[passage.firsts] @ layer[:-1] + layer[-1]
             for word, score in zip(passage.words, scores.tolist(), strict=True):
-                found[word] = max(found.get(word, FLOOR), score)
+                found[word] = max(found.get(word, _LEAST_EMPHASIS), score)
         return np.sqrt([found.get(term.word, 0.1) for term in self.terms], dtype=np.float32)
 
     def rows(self, candidates: Array, alone: Array | None = None) -> Scores:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -133,19 +134,28 @@ class Scores:
         return replace(self, gpt=gpt, exchanges=exchanges, failures=failures).with_sequences()
 
     def to_bytes(self) -> bytes:
-        """A NumPy .npz of the columns, with the other fields as JSON under `settings`."""
-        settings = [self.coupling, self.gpt_weight, self.rule, list(self.failures.items())]
-        arrays: dict[str, Any] = {**self._columns(), "settings": json.dumps(settings).encode()}
-        packed = io.BytesIO()
-        np.savez_compressed(packed, **arrays)
-        return packed.getvalue()
+        """Deflated: a line of JSON that names the columns and their types, then each column."""
+        columns = self._columns()
+        header = {
+            "rows": len(self),
+            "columns": {name: column.dtype.str for name, column in columns.items()},
+            "chain": [self.coupling, self.gpt_weight],
+            "rule": self.rule,
+            "failures": list(self.failures.items()),
+        }
+        parts = (column.tobytes() for column in columns.values())
+        return zlib.compress(b"".join((json.dumps(header).encode(), b"\n", *parts)), 1)
 
     @classmethod
     def from_bytes(cls, packed: bytes) -> Self:
-        columns = dict(np.load(io.BytesIO(packed)))
-        coupling, weight, rule, failures = json.loads(columns.pop("settings").item())
-        rest: dict[str, Any] = {"rule": PaperRule(*rule), "failures": dict(failures)}
-        return cls(**columns, coupling=coupling, gpt_weight=weight, **rest)
+        stream = io.BytesIO(zlib.decompress(packed))
+        header = json.loads(stream.readline())
+        values: dict[str, Any] = {
+            name: np.frombuffer(stream.read(header["rows"] * np.dtype(kind).itemsize), kind)
+            for name, kind in header["columns"].items()
+        }
+        values["coupling"], values["gpt_weight"] = header["chain"]
+        return cls(**values, rule=PaperRule(*header["rule"]), failures=dict(header["failures"]))
 
     def _columns(self) -> dict[str, Any]:
         values = {each.name: getattr(self, each.name) for each in fields(self)}

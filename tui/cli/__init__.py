@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sqlite3
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -10,7 +9,7 @@ from typing import NoReturn
 
 import click
 
-from retrievegpt.data.errors import RetrieveGPTError
+from retrievegpt.tui.faults import FAULTS, describe_fault
 from retrievegpt.tui.plain import one_line
 
 COMMANDS = {
@@ -78,12 +77,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _fail(error.format_message(), error.exit_code)
     except click.Abort:
         _fail("Stopped. Finished work is kept, and the same command carries on from it.", 130)
-    except RetrieveGPTError as error:
-        _fail(str(error))
-    except sqlite3.Error as error:
-        _fail(f"The library's database failed: {error}. `retrievegpt doctor` checks it.")
-    except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    except FAULTS as error:
+        _fail(describe_fault(error))
     if status:
         sys.exit(status)
 

@@ -10,6 +10,7 @@ from retrievegpt.engine import Library
 from retrievegpt.engine.hdct.anserini import write_vectors
 from retrievegpt.tui.cli import console
 from retrievegpt.tui.cli.console import say
+from retrievegpt.tui.wording import deletion_question
 
 
 @click.command()
@@ -64,10 +65,6 @@ def export(name: str | None, output: Path | None, weights: bool) -> None:
 def delete(name: str, yes: bool) -> None:
     """Remove a collection and all that was stored about it from the disk."""
     library = Library()
-    console.confirm(
-        f"Delete {name} for good, with its {library.info(name).size:,} messages, sessions, runs, "
-        "judgments and GPT prompts?",
-        yes,
-    )
+    console.confirm(deletion_question(library.info(name)), yes)
     library.delete(name)
     say(f"Deleted {name}.")

@@ -16,6 +16,7 @@ from retrievegpt.tui.screens.base import TabScreen
 from retrievegpt.tui.screens.dialogs import Ask, Confirm
 from retrievegpt.tui.widgets.import_form import ImportForm
 from retrievegpt.tui.widgets.lines import Line, LineList
+from retrievegpt.tui.wording import deletion_question
 
 
 class CollectionList(LineList):
@@ -130,10 +131,7 @@ import that fails or is stopped changes nothing.
         app, info = self.app, self.list.selected
         if info is None:
             return
-        question = (
-            f"Delete {info.name} for good, with its {info.size:,} messages, sessions, runs, "
-            "judgments and GPT prompts?"
-        )
+        question = deletion_question(info)
         if not await app.push_screen_wait(Confirm(f"Delete {info.name}", question, "Delete")):
             return
         was_open = info.id == app.collection.id

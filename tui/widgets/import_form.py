@@ -12,7 +12,8 @@ from textual.widgets import Button, Checkbox, Input, Label, Select
 
 from retrievegpt.data.errors import InputError
 from retrievegpt.data.readers.options import DATE_ORDERS, DUPLICATE_RULES, ReadOptions
-from retrievegpt.tui.jobs import FAULTS, describe_fault, job
+from retrievegpt.tui.faults import FAULTS, describe_fault
+from retrievegpt.tui.jobs import job
 from retrievegpt.tui.plain import visible
 from retrievegpt.tui.screens.dialogs import Confirm
 from retrievegpt.tui.tracking import Stopped, Tracker

@@ -17,7 +17,7 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from retrievegpt.tui.jobs import FAULTS, describe_fault
+from retrievegpt.tui.faults import FAULTS, describe_fault
 from retrievegpt.tui.plain import one_line
 
 if TYPE_CHECKING:

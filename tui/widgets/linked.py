@@ -7,7 +7,8 @@ from textual.containers import Container as Group
 from textual.containers import Vertical
 
 from retrievegpt.engine.result import PANES, SearchResult
-from retrievegpt.tui.jobs import FAULTS, report_fault
+from retrievegpt.tui.faults import FAULTS
+from retrievegpt.tui.jobs import report_fault
 from retrievegpt.tui.widgets.candidates import CandidateList
 from retrievegpt.tui.widgets.detail import DetailPane
 from retrievegpt.tui.widgets.lines import LineList

@@ -10,7 +10,8 @@ from textual.message import Message
 from retrievegpt.data.store.exchanges import get_exchange
 from retrievegpt.engine.result import SearchResult
 from retrievegpt.engine.workbench.judgments import Judgments
-from retrievegpt.tui.jobs import FAULTS, job, report_fault
+from retrievegpt.tui.faults import FAULTS
+from retrievegpt.tui.jobs import job, report_fault
 from retrievegpt.tui.plain import visible
 from retrievegpt.tui.screens.dialogs import Reader
 from retrievegpt.tui.widgets.exchange import exchange_paragraphs
