@@ -3,6 +3,7 @@
 import json
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, repeat
 from typing import Any, NamedTuple, cast
 
 from retrievegpt.data.errors import InputError, NotFoundError
@@ -94,11 +95,18 @@ def append_messages(store: Store, collection_id: int, messages: Sequence[Message
     """Add messages whose ids are new to the collection."""
     with store.writing() as db:
         size = collection_info(store, collection_id).size
-        db.conn.executemany(
-            f"insert into messages (collection_id, position, {_FIELDS})"
-            f" values (?, ?{', ?' * len(Message._fields)})",
-            ((collection_id, position, *row) for position, row in enumerate(messages, size)),
-        )
+        # Binding None is slow, so fields that no message has are left out.
+        columns = {
+            name: values
+            for name, values in zip(Message._fields, zip(*messages, strict=True), strict=False)
+            if values.count(None) < len(values)
+        }
+        if columns:
+            db.conn.executemany(
+                f"insert into messages (collection_id, position, {', '.join(columns)})"
+                f" values (?, ?{', ?' * len(columns)})",
+                zip(repeat(collection_id), count(size), *columns.values()),
+            )
         db.table("collections").update(collection_id, {"size": size + len(messages)})
 
 

@@ -56,7 +56,7 @@ class WordCounter:
         counts = self._word_counts[chunk_ids]
         starts = offsets_of(self._word_counts)[chunk_ids]
         terms = self._terms[ranges(starts, starts + counts)]
-        cued = self._cues[chunk_ids].nonzero()[0]
+        cued = (self._cues > 0)[chunk_ids].nonzero()[0]
         closing = cued[bounds[rows[cued] + 1] - cued <= 3]
         cues = np.zeros((2, len(messages)), dtype=np.uint16)
         for column, slots in zip(cues, (cued, closing), strict=True):

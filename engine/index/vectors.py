@@ -26,13 +26,12 @@ class Vectors(NamedTuple):
         return unit_rows(self.raw(positions) - self.centre)
 
     def nearest(self, query: Array, k: int) -> Array:
-        """Nearly the k most similar messages: the best of a shortlist by Hamming distance."""
-        query = query - self.centre
+        """Nearly the k messages most like a centred query, from a shortlist by Hamming distance."""
         agreeing = np.ones(len(self.quantised), dtype=np.uint16)
         for row, bits in zip(self.signs, _signs(query), strict=True):
             agreeing += np.bitwise_count(row ^ ~bits)
         shortlist = top(agreeing.astype(np.float32), 6 * k)
-        best: Array = shortlist[top(self.centred(shortlist) @ unit_rows(query) + 2, k)]
+        best: Array = shortlist[top(self.centred(shortlist) @ query + 2, k)]
         return best
 
 

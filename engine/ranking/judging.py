@@ -43,11 +43,11 @@ def shipped() -> dict[str, Any]:
 
 def gather(retrieval: Retrieval, rows: Scores, answer_prior: Array | None = None) -> Evidence:
     """The rows' features. `answer_prior`, by position, replaces the shipped one for fitting."""
-    lexical, weighted = retrieval.indexes.lexical, retrieval.indexes.weighted
-    # The encoder reads English: on Bengali its similarities mislead more than they help.
-    dense = weighted and retrieval.vector is not None and not lexical.code_mixed
-    context = Context(rows, weighted.vectors if weighted and dense else None)
-    senses, features = "dense" if dense else "lexical", query_features(retrieval, context)
+    lexical, context = retrieval.indexes.lexical, Context(rows, retrieval.vectors)
+    senses, features = (
+        "dense" if retrieval.vectors else "lexical",
+        query_features(retrieval, context),
+    )
     if lexical.conversations.layout == "documents":
         return Evidence("documents", senses, features)
     if answer_prior is None:

@@ -16,6 +16,7 @@ from retrievegpt.engine.index.conversations import Conversations
 from retrievegpt.engine.index.lexical import BM25, LexicalIndex
 from retrievegpt.engine.index.postings import Bm25, Postings
 from retrievegpt.engine.index.scoring import Grouping, Matches, Term, match, total
+from retrievegpt.engine.index.vectors import Vectors
 from retrievegpt.engine.ranking.pool import unscored
 from retrievegpt.engine.ranking.scores import Scores
 
@@ -91,10 +92,20 @@ class Retrieval:
     def vector(self) -> Array | None:
         return unit_rows(self._encoded[1].sum(axis=0)) if self._encoded else None
 
+    @property
+    def vectors(self) -> Vectors | None:
+        """The messages' vectors, if they are to be compared with the query's.
+
+        The encoder reads English: on Bengali its similarities mislead more than they help.
+        """
+        lexical, weighted = self.indexes.lexical, self.indexes.weighted
+        usable = weighted and not lexical.code_mixed and self.vector is not None
+        return weighted.vectors if weighted and usable else None
+
     @cached_property
     def centred_vector(self) -> Array:
-        assert self.indexes.weighted and self.vector is not None
-        return unit_rows(self.vector - self.indexes.weighted.vectors.centre)
+        assert self.vectors and self.vector is not None
+        return unit_rows(self.vector - self.vectors.centre)
 
     @cached_property
     def emphasis(self) -> Array:
@@ -126,10 +137,10 @@ class Retrieval:
 
     def candidates(self, depth: int = DEPTH) -> Array:
         """The best of every source, with enough threads to rank this many messages."""
-        conversations, weighted = self.indexes.conversations, self.indexes.weighted
+        conversations = self.indexes.conversations
         sources = [top(self.bm25, depth), top(self.hdct, depth // 4)]
-        if weighted and self.vector is not None:
-            sources.append(weighted.vectors.nearest(self.vector, depth // 4))
+        if self.vectors:
+            sources.append(self.vectors.nearest(self.centred_vector, depth // 4))
         if conversations.layout == "documents":
             return np.concatenate(sources)
         sources.append(
