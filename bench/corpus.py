@@ -8,16 +8,16 @@ PAPER_SIZE = 107_900
 
 
 class SpeedCorpus:
-    def __init__(self, data):
+    def __init__(self, data, english=False):
         comments = (data / "banglish-comments.txt").read_text("utf-8").split("\n")
         with (data / "forum/corpus.jsonl").open(encoding="utf-8") as forum:
             posts = [json.loads(line)["text"] for line in forum]
-        self.lines = [line for line in comments + posts if line.strip()]
+        self.lines = [line for line in (posts if english else comments + posts) if line.strip()]
         self._fresh = random.Random()
 
     def texts(self, size, seed=0):
         draw = random.Random(seed)
-        return [" ".join(draw.choices(self.lines, k=2)) for _ in range(size)]
+        return (" ".join(draw.choices(self.lines, k=2)) for _ in range(size))
 
     def write(self, path: Path, size, seed=0, thread_size=None):
         with path.open("w", encoding="utf-8") as file:

@@ -42,11 +42,12 @@ class Fitter:
     def pools(self, task, senses, weight=1.0, unanswerable=False):
         """By topic, the candidates and their evidence. `lexical` is as without the encoder."""
         collection = self.data.collection(task.collection)
-        indexes, encoder, prior = collection.state.indexes, load_encoder(), None
+        indexes, prior = collection.state.indexes, None
         if task.collection in ("forum", "flat"):
             prior = self.prior.out_of_fold(self.fold_priors, indexes, senses)
         if senses == "lexical":
-            indexes, encoder = Indexes(indexes.lexical), None
+            indexes = Indexes(indexes.lexical)
+        encoder = load_encoder() if indexes.reads_meaning else None
         found = {}
         for topic, query in task.topics.items():
             retrieval = Retrieval(indexes, query, True, encoder)

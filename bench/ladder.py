@@ -8,7 +8,8 @@ from bench.data import Data
 from bench.fit_prior import FOLDS, fold_of
 from bench.fit_ranking import Fitter, by_position, fit_models
 from retrievegpt.engine import Training
-from retrievegpt.engine.arrays import top
+from retrievegpt.engine.arrays import top, unit_rows
+from retrievegpt.engine.hdct.encoder import load_encoder
 from retrievegpt.engine.ranking.fitting import calibration_error
 from retrievegpt.engine.ranking.judging import scored
 from retrievegpt.engine.workbench.measures import Ranked, measure
@@ -100,8 +101,8 @@ class Column:
 
 def fusion(retrieval, vectors):
     """The peer: reciprocal rank fusion of BM25 and exhaustive MiniLM search."""
-    fused = np.zeros(len(vectors))
-    for values in (retrieval.bm25, vectors @ retrieval.vector + 1):
+    fused, (_, states) = np.zeros(len(vectors)), load_encoder().read(retrieval.query)
+    for values in (retrieval.bm25, vectors @ unit_rows(states.sum(axis=0)) + 1):
         best = top(values, DEPTH)
         fused[best] += 1 / (61 + np.arange(len(best)))
     return fused

@@ -37,7 +37,9 @@ def process(home, *arguments):
     """A Python process's seconds, peak gigabytes and output."""
     started, environment = time.perf_counter(), os.environ | {"RETRIEVEGPT_HOME": str(home)}
     line = [sys.executable, *map(str, arguments)]
-    with subprocess.Popen(line, env=environment, stdout=subprocess.PIPE) as child:
+    with subprocess.Popen(
+        line, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as child:
         output = child.stdout.read()
         _, status, usage = os.wait4(child.pid, 0)
     assert status == 0, line
@@ -94,7 +96,7 @@ def measure(corpus, folder, path):
 
 
 def write_long_documents(corpus, path):
-    texts = corpus.texts(PAPER_SIZE)
+    texts = list(corpus.texts(PAPER_SIZE))
     records = ({"id": str(n), "text": " ".join(texts[n::500])} for n in range(500))
     path.write_text("\n".join(map(json.dumps, records)))
 
@@ -102,19 +104,28 @@ def write_long_documents(corpus, path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of test collections")
-    corpus = SpeedCorpus(parser.parse_args().data)
+    data = parser.parse_args().data
+    mixed, english = SpeedCorpus(data), SpeedCorpus(data, english=True)
     shapes = {
-        "107,900 messages": partial(corpus.write, size=PAPER_SIZE),
-        "1,079,000 messages": partial(corpus.write, size=10 * PAPER_SIZE),
-        "107,900 in one thread": partial(corpus.write, size=PAPER_SIZE, thread_size=PAPER_SIZE),
-        "107,900 in threads of 2": partial(corpus.write, size=PAPER_SIZE, thread_size=2),
-        "the same text in 500 documents": partial(write_long_documents, corpus),
+        "107,900 messages": (mixed, partial(mixed.write, size=PAPER_SIZE)),
+        "in one thread": (mixed, partial(mixed.write, size=PAPER_SIZE, thread_size=PAPER_SIZE)),
+        "in threads of 2": (mixed, partial(mixed.write, size=PAPER_SIZE, thread_size=2)),
+        "as 500 documents": (mixed, partial(write_long_documents, mixed)),
+        "in English, threads of 10": (
+            english,
+            partial(english.write, size=PAPER_SIZE, thread_size=10),
+        ),
+        "1,079,000 messages": (mixed, partial(mixed.write, size=10 * PAPER_SIZE)),
+        "1,079,000 in English, threads of 10": (
+            english,
+            partial(english.write, size=10 * PAPER_SIZE, thread_size=10),
+        ),
     }
     print(
         "| Collection | Import | Add 1,000 | Open | Exact BM25 | Whole search | `search` command"
         f" | Export |\n|{'---|' * 8}"
     )
-    for name, write in shapes.items():
+    for name, (corpus, write) in shapes.items():
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "corpus.jsonl")
             write(path)

@@ -124,7 +124,7 @@ def main():
     parser.add_argument("--library", type=Path, default=Path("build/speed-library"))
     arguments = parser.parse_args()
     corpus, library = SpeedCorpus(arguments.data), Library(arguments.library)
-    texts, scratch = corpus.texts(PAPER_SIZE), Path(tempfile.mkdtemp())
+    texts, scratch = list(corpus.texts(PAPER_SIZE)), Path(tempfile.mkdtemp())
     path = corpus.write(scratch / "corpus.jsonl", PAPER_SIZE)
     library.import_files([path], "speed")
     collection = library.collection("speed")

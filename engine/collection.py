@@ -126,7 +126,7 @@ class Collection:
     def retrieve(self, query: str, ranker: Ranker = "chain", spelling: bool = True) -> Retrieval:
         """The first stage, with the encoder only if the ranker reads sentence vectors."""
         indexes = self.ready_for(ranker).indexes
-        dense = indexes.weighted and ranker not in LEXICAL_RANKERS
+        dense = indexes.reads_meaning and ranker not in LEXICAL_RANKERS
         return Retrieval(indexes, query, spelling, self._loader.encoder() if dense else None)
 
     def baseline(self, query: str) -> Array:
@@ -169,7 +169,9 @@ class Collection:
         state = self.state
         if state.info.lexical_only or not state.info.size:
             return False
-        return bool(state.unweighted) or self._loader.encoder() is None
+        return bool(state.unweighted) or (
+            state.indexes.reads_meaning and not self._loader.encoder()
+        )
 
     def weigh(self, progress: Progress = quiet, wait: bool = True) -> None:
         """Fetch the encoder if need be, and weight the messages that lack weights. Resumable."""

@@ -15,6 +15,9 @@ from retrievegpt.engine.ranking.retrieval import Retrieval
 from retrievegpt.engine.result import Explanation
 from retrievegpt.engine.text.words import words
 
+_EXPLAINED = 10_000
+"""The characters of a message whose words' weights are shown and stored."""
+
 
 class StoredMessages(Mapping[int, Message]):
     """Any of a collection's messages by position; those `expected` are read at once."""
@@ -72,6 +75,7 @@ class Explanations(Mapping[int, Explanation]):
         if indexes.weighted is None:
             return {}
         postings, vocabulary = indexes.weighted.postings, indexes.lexical.vocabulary
-        held = list(dict.fromkeys(words(self._messages[position].full_text)))
+        held = list(dict.fromkeys(words(self._messages[position].full_text[:_EXPLAINED])))
+        held = [word for word in held if word in vocabulary]
         terms = np.array([vocabulary[word] for word in held], dtype=np.intp)
         return dict(zip(held, postings.frequencies_in(position, terms), strict=True))

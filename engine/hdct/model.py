@@ -68,11 +68,9 @@ def document_weights(
     weights = np.zeros(len(pairs))
     np.maximum.at(weights, groups, np.rint(scale * np.sqrt(np.concatenate(scores).clip(min=0))))
     texts, numbers = np.array([(p.text, p.number) for p in passages])[pairs >> 32].T
-    return sum_entries(pairs & 0xFFFFFFFF, texts, weights * passage_weights(numbers, aggregation))
-
-
-def passage_weights(numbers: Array, aggregation: Aggregation) -> Array:
-    return 1 / numbers if aggregation == "decay" else np.ones(len(numbers))
+    if aggregation == "decay":
+        weights /= numbers
+    return sum_entries(pairs & 0xFFFFFFFF, texts, weights)
 
 
 def bm25_for(parts: Sequence[Entries]) -> Bm25:

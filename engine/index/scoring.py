@@ -44,7 +44,7 @@ def match(postings: Postings, term: Term, grouping: Grouping | None = None) -> M
 
 
 def _match_pooled(postings: Postings, term: Term, grouping: Grouping | None) -> Matches:
-    """All spellings as one term, after Darwish and Oard's probabilistic structured queries.
+    """All spellings as one term, each counting by its likelihood.
 
     They share one IDF, so a rare misspelling gains nothing from being rare. A document's score is
     also capped by its likeliest spelling, so repeating a doubtful one cannot beat the real word.

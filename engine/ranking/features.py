@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from retrievegpt.engine.arrays import Array, unit_rows
+from retrievegpt.engine.arrays import Array, sigmoid, unit_rows
 from retrievegpt.engine.index.postings import idf
 from retrievegpt.engine.index.scoring import shares
 from retrievegpt.engine.ranking.context import Context
@@ -11,6 +11,8 @@ from retrievegpt.engine.ranking.retrieval import Retrieval
 _FULL_MATCH = 0.7
 """A word counts as wholly present at this share of its score in a message of usual length."""
 _FEEDBACK_SHARPNESS = 8
+_NEAR_TIE = 0.1
+_RIVALS = 64
 
 
 def query_features(retrieval: Retrieval, context: Context) -> dict[str, Array]:
@@ -32,7 +34,7 @@ def query_features(retrieval: Retrieval, context: Context) -> dict[str, Array]:
     threads = _relative(retrieval.thread_scores[groups])
     features |= {
         "thread": threads[context.thread],
-        "thread_rank": np.log1p(_ranks(threads))[context.thread],
+        "thread_rank": np.log1p(_expected_ranks(threads))[context.thread],
         "thread_covers": (worth @ context.highest(held))[context.thread],
         "opener_covers": features["covers"][context.opener],
     }
@@ -64,6 +66,14 @@ def _thread_meaning(
 def _relative(scores: Array) -> Array:
     relative: Array = scores / max(float(scores.max()), 1e-9)
     return relative
+
+
+def _expected_ranks(scores: Array) -> Array:
+    """Ranks in which near ties share their places, so that a narrow winner does not take all."""
+    rivals = np.sort(scores)[-_RIVALS:]
+    ahead = sigmoid((rivals - scores[:, None]) / _NEAR_TIE).sum(axis=1) - 0.5
+    ranks: Array = ahead + np.maximum(_ranks(scores) - _RIVALS, 0)
+    return ranks
 
 
 def _ranks(scores: Array) -> Array:

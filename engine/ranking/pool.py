@@ -9,6 +9,7 @@ from retrievegpt.engine.ranking.scores import Scores
 WHOLE_THREAD = 300
 """A longer thread is read only at its start and around its candidates."""
 _START, _BEFORE, _AFTER = 20, 2, 6
+STRETCH = _BEFORE + _AFTER
 
 
 def unscored(conversations: Conversations, candidates: Array, alone: Array | None = None) -> Scores:

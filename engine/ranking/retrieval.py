@@ -8,7 +8,6 @@ import numpy as np
 
 from retrievegpt.engine.arrays import Array, top, unit_rows
 from retrievegpt.engine.hdct.encoder import Encoder
-from retrievegpt.engine.hdct.model import passage_weights
 from retrievegpt.engine.hdct.passages import Passage
 from retrievegpt.engine.hdct.ridge import general_layer
 from retrievegpt.engine.hdct.weighted import WeightedIndex
@@ -17,7 +16,7 @@ from retrievegpt.engine.index.lexical import BM25, LexicalIndex
 from retrievegpt.engine.index.postings import Bm25, Postings
 from retrievegpt.engine.index.scoring import Grouping, Matches, Term, match, total
 from retrievegpt.engine.index.vectors import Vectors
-from retrievegpt.engine.ranking.pool import unscored
+from retrievegpt.engine.ranking.pool import STRETCH, WHOLE_THREAD, unscored
 from retrievegpt.engine.ranking.scores import Scores
 
 PANE = 50
@@ -41,11 +40,17 @@ class Indexes:
     def best_postings(self) -> Postings:
         return (self.weighted or self.lexical).postings
 
+    @property
+    def reads_meaning(self) -> bool:
+        """Whether queries go through the encoder, which knows no Bengali and would mislead."""
+        return self.weighted is not None and not self.lexical.code_mixed
+
     @cached_property
     def threads(self) -> Grouping:
         """Each thread as one HDCT document, whose passages are its messages."""
         conversations, postings = self.conversations, self.best_postings
-        weights = passage_weights(conversations.depths + 1, "decay").astype(np.float32)
+        # Gentler than the paper's 1/i, since an inferred conversation may start at the wrong place.
+        weights = 1 / np.sqrt(conversations.depths + 1, dtype=np.float32)
         lengths = np.bincount(conversations.group_of, weights * postings.lengths)
         norms = Bm25(float(postings.ceiling) - 1, BM25.b).norms(lengths)
         return Grouping(conversations.group_of, weights, norms)
@@ -94,13 +99,9 @@ class Retrieval:
 
     @property
     def vectors(self) -> Vectors | None:
-        """The messages' vectors, if they are to be compared with the query's.
-
-        The encoder reads English: on Bengali its similarities mislead more than they help.
-        """
-        lexical, weighted = self.indexes.lexical, self.indexes.weighted
-        usable = weighted and not lexical.code_mixed and self.vector is not None
-        return weighted.vectors if weighted and usable else None
+        """The messages' vectors, if the query has one to compare them with."""
+        weighted = self.indexes.weighted
+        return weighted.vectors if weighted and self.vector is not None else None
 
     @cached_property
     def centred_vector(self) -> Array:
@@ -148,8 +149,10 @@ class Retrieval:
         )
         ranks = np.concatenate([np.arange(len(source)) for source in sources])
         merged = np.concatenate(sources)[np.argsort(ranks, kind="stable")]
-        groups, first = np.unique(conversations.group_of[merged], return_index=True)
-        costs = np.zeros(len(merged))
+        groups = conversations.group_of[merged]
         sizes = conversations.starts[groups + 1] - conversations.starts[groups]
-        costs[first] = np.minimum(sizes, 30)
+        is_new = np.zeros(len(merged), dtype=bool)
+        is_new[np.unique(groups, return_index=True)[1]] = True
+        # A long thread counts for less than its length, so that a few cannot crowd out the rest.
+        costs = np.where(sizes > WHOLE_THREAD, STRETCH, is_new * np.minimum(sizes, 30))
         return np.concatenate((merged[np.cumsum(costs) <= 1.6 * depth], self.shown()))
