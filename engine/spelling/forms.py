@@ -1,5 +1,6 @@
 """Other grammatical forms of a word: Bengali endings and clitics, and English stems."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from zlib import crc32
 
@@ -19,6 +20,8 @@ _BENGALI_ENDINGS = [
     *("ে", "ের", "েই", "েও"),
 ]
 _SHORTEST_BASE = 3
+_TENSE_MARKS = [vowel + sound for vowel in ("e", "") for sound in ("chh", "ch", "c", "s", "6")]
+_TENSED_VERB = re.compile(f"([a-z]{{3,}}?)(?:{'|'.join(_TENSE_MARKS)})(i|e|o|en|ilam|ilo|ilen)")
 
 
 def _endings(word: str) -> list[str]:
@@ -36,6 +39,14 @@ def with_endings(base: str, vocabulary: Mapping[str, int]) -> list[int]:
     if len(base) < _SHORTEST_BASE:
         return []
     return [vocabulary[form] for ending in _endings(base) if (form := base + ending) in vocabulary]
+
+
+def dialect_forms(word: str, vocabulary: Mapping[str, int]) -> list[int]:
+    """The terms that are this verb as other regions say it: korechi, korsi and korci."""
+    if not (verb := _TENSED_VERB.fullmatch(word)):
+        return []
+    said = (verb[1] + mark + verb[2] for mark in _TENSE_MARKS)
+    return [vocabulary[form] for form in said if form in vocabulary]
 
 
 def _stem_keys(words: Sequence[str]) -> Array:

@@ -1,8 +1,7 @@
 """The network that judges whether two spellings are one word.
 
-It is an edit distance whose edits are scored in context, after Libovický and Fraser's neural string
-edit distance, and it reads Bengali script and Roman letters alike. Fitting runs this same code on
-PyTorch tensors by overriding the few static methods.
+It is an edit distance whose edits are scored in context, and it reads Bengali script and Roman
+letters alike. Fitting runs this same code on PyTorch tensors by overriding the static methods.
 """
 
 from collections.abc import Mapping
@@ -70,7 +69,7 @@ class Network:
     def read(self, letters: Array) -> Reading:
         """Each letter in the context of its neighbours."""
         letters = letters.reshape(-1, letters.shape[-1])
-        longest = max(1, np.count_nonzero(letters.any(axis=0)))
+        longest = max(1, int(letters.any(axis=0).sum()))
         padded = np.zeros((len(letters), longest + WINDOW), np.uint8)
         padded[:, _MARGIN + 1 : -_MARGIN] = letters[:, :longest]
         present = padded > 0
@@ -81,8 +80,6 @@ class Network:
         windows = padded.take(centres[:, None] + np.arange(-_MARGIN, _MARGIN + 1))
         inputs = self.rows(self.weights["letters"], windows).reshape(len(centres), -1)
         states = self.relu(self._layer("context", inputs))
-        if "deep" in self.weights:
-            states = self.relu(self._layer("deep", states))
         states = self.join([states, 0 * states[:1]], 0)
         return Reading(states, places.reshape(padded.shape)[:, _MARGIN:-_MARGIN])
 
@@ -113,13 +110,10 @@ class Network:
         lengths = np.count_nonzero(lists.letters, axis=-1)
         count, width = lengths.shape
         vectors = vectors.reshape(count, width, -1)
-        agreement = 3 * vectors[:, 1:] * vectors[:, :1]
+        cosines = vectors[:, 1:] @ vectors[:, 0, :, None]
         alignments = self._alignments(reading, lengths)
-        learned = [alignments / 3, agreement.sum(-1)[:, :, None], agreement]
-        features = self.join([*learned, *_plain_features(lists, lengths)], -1)
+        features = self.join([alignments / 3, 3 * cosines, *_plain_features(lists, lengths)], -1)
         hidden = self.relu(self._layer("pair", features.reshape(count * (width - 1), -1)))
-        if "pair2" in self.weights:
-            hidden = self.relu(self._layer("pair2", hidden))
         return self._layer("verdict", hidden).reshape(count, -1) + alignments.mean(-1)
 
 

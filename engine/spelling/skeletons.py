@@ -56,7 +56,8 @@ def kinship(own: Array, others: Array) -> Array:
         np.minimum(nearest[..., 0], nearest[..., 1]),
         first[..., 0] * first[..., 1],
     ]
-    return np.stack(differences, axis=-1) == 0
+    agreements: Array = np.stack(differences, axis=-1) == 0
+    return agreements
 
 
 def skeleton_keys(packed: Array) -> Array:

@@ -16,16 +16,17 @@ WEIGHTS = Path(__file__).with_name("weights.npz")
 
 _CEILING = 0.95
 """No other spelling counts for more, so the one that was typed wins ties."""
-_FLOOR = 0.01
+_FLOOR = 0.003
 _QUESTION_FLOOR = 0.1
 """Among several words, a doubtful spelling costs time and changes little."""
 _CREDIBLE = 0.05
 _MOST_PROMOTION = 2.5
-_LONE_WORD_POWER = 3
+_LONE_WORD_POWER = 4
 _CONFIDENT = 0.5
 _ENGLISH_STEM = 0.9
 _ENGLISH_FUZZ = 0.3
-_MIXED_STEM = 0.5
+_MIXED_STEM = 0.7
+_DIALECT = 0.4
 _ENDING_BY_LENGTH = (0, 0, 0, 0.1, 0.2, 0.3)
 """The shorter a base, the likelier that it and an ending are another word altogether."""
 _INFLECTIONS = ("s", "ed", "ing")
@@ -41,14 +42,14 @@ class Variants(NamedTuple):
 
 
 @cache
-def shipped_network() -> Network:
-    with np.load(WEIGHTS) as stored:
+def load_network(path: Path = WEIGHTS) -> Network:
+    with np.load(path) as stored:
         return Network({name: stored[name].astype(np.float32) for name in stored.files})
 
 
 def build_tables(words: Sequence[str], document_frequencies: Array) -> dict[str, Array]:
     """The arrays in which a `Speller` looks words up."""
-    tables = candidate_tables(words, document_frequencies, shipped_network())
+    tables = candidate_tables(words, document_frequencies, load_network())
     return tables | forms.stem_tables(words)
 
 
@@ -64,7 +65,7 @@ class Speller:
         self._words, self._vocabulary, self._code_mixed = words, vocabulary, code_mixed
         self._frequencies = np.asarray(document_frequencies)
         self._tables = {name: np.asarray(table) for name, table in tables.items()}
-        self._candidates = Candidates(self._frequencies, self._tables, shipped_network())
+        self._candidates = Candidates(self._frequencies, self._tables, load_network())
         self._cache: dict[str, tuple[Variants, Variants]] = {}
 
     def variants(self, words: Sequence[str]) -> list[Variants]:
@@ -93,7 +94,7 @@ class Speller:
         for word, stem_terms in zip(words, stems, strict=True):
             found = dict(respelt[word])
             if self._code_mixed:
-                self._add_endings(word, found)
+                self._add_bengali_forms(word, found)
             for base in bases.get(word, ()):
                 for term, likelihood in respelt[base].items():
                     _raise(found, [term], likelihood * _ending_likelihood(base))
@@ -122,12 +123,13 @@ class Speller:
                 respelt[batch[row]][term] = likelihood
         return respelt
 
-    def _add_endings(self, word: str, found: dict[int, float]) -> None:
+    def _add_bengali_forms(self, word: str, found: dict[int, float]) -> None:
         spellings = {self._words[term]: p for term, p in found.items() if p >= _CONFIDENT}
         spellings[word] = 1.0
         for spelling, likelihood in spellings.items():
             inflected = forms.with_endings(spelling, self._vocabulary)
             _raise(found, inflected, likelihood * _ending_likelihood(spelling))
+            _raise(found, forms.dialect_forms(spelling, self._vocabulary), likelihood * _DIALECT)
         for base in forms.bases(word):
             if base in self._vocabulary:
                 family = [self._vocabulary[base], *forms.with_endings(base, self._vocabulary)]

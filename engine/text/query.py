@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from numpy.typing import NDArray
-
+from retrievegpt.engine.arrays import Array
 from retrievegpt.engine.text.function_words import (
     ASKING,
     BENGALI_ROMAN,
@@ -54,7 +53,7 @@ def parse_query(query: str, code_mixed: bool) -> list[QueryWord]:
     ]
 
 
-def is_code_mixed(vocabulary: Mapping[str, int], document_frequencies: NDArray[Any]) -> bool:
+def is_code_mixed(vocabulary: Mapping[str, int], document_frequencies: Array) -> bool:
     """Whether Bengali function words are a real share of the collection's function words."""
 
     def occurrences(markers: frozenset[str]) -> int:

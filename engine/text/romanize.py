@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 
 
 def _table(pairs: str) -> dict[str, str]:
@@ -30,7 +31,7 @@ _BENGALI_RUN = re.compile("[\u0980-\u09ff][\u0980-\u09ff\u200c\u200d]*")
 def _cluster(letters: list[str], initial: bool) -> str:
     """Joined consonants, where য and ব after another only double or colour it."""
     roman = _CONSONANTS.get(letters[0][0] if letters[0] not in _CONSONANTS else letters[0], "")
-    for before, letter in zip(letters, letters[1:], strict=False):
+    for before, letter in pairwise(letters):
         if conjunct := _CONJUNCTS.get(before + _HASANTA + letter):
             roman = roman.removesuffix(_CONSONANTS[before]) + conjunct
         elif letter not in "যব":
