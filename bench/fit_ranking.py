@@ -50,7 +50,7 @@ class Fitter:
         encoder = load_encoder() if indexes.reads_meaning else None
         found = {}
         for topic, query in task.topics.items():
-            retrieval = Retrieval(indexes, query, True, encoder)
+            retrieval = Retrieval(indexes, query, indexes.lexical.terms(query, True), encoder)
             if task.candidates:
                 rows = retrieval.given_rows(by_position(collection, task.candidates[topic]))
             else:

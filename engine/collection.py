@@ -107,12 +107,12 @@ class Collection:
     def search(self, query: str, spelling: bool = True, answers: bool = True) -> SearchResult:
         """What the screen shows. Without `answers`, only the candidates, which come sooner."""
         state = self.ready_for("chain")
-        retrieval = self.retrieve(query, "chain" if answers else "bm25", spelling)
+        retrieval = self.retrieve(query, "chain" if answers else "bm25", spelling, doubtful=False)
         rows = retrieval.rows(retrieval.candidates() if answers else retrieval.shown())
         scores = judged(retrieval, rows, state.refits) if answers else rows
         words = retrieval.indexes.lexical.words
         spellings = {
-            word: {words[t]: round(float(p), 3) for t, p in zip(terms, likelihoods, strict=True)}
+            word: {words[t]: round(float(p), 4) for t, p in zip(terms, likelihoods, strict=True)}
             for word, _, terms, likelihoods in retrieval.terms
         }
         layout, settings = retrieval.indexes.conversations.layout, self.settings(spelling)
@@ -123,11 +123,14 @@ class Collection:
         explanations = Explanations(retrieval, positions, messages)
         return replace(result, messages=messages, explanations=explanations)
 
-    def retrieve(self, query: str, ranker: Ranker = "chain", spelling: bool = True) -> Retrieval:
+    def retrieve(
+        self, query: str, ranker: Ranker = "chain", spelling: bool = True, doubtful: bool = True
+    ) -> Retrieval:
         """The first stage, with the encoder only if the ranker reads sentence vectors."""
         indexes = self.ready_for(ranker).indexes
         dense = indexes.reads_meaning and ranker not in LEXICAL_RANKERS
-        return Retrieval(indexes, query, spelling, self._loader.encoder() if dense else None)
+        terms = indexes.lexical.terms(query, spelling, doubtful)
+        return Retrieval(indexes, query, terms, self._loader.encoder() if dense else None)
 
     def baseline(self, query: str) -> Array:
         """rank_bm25's score for every message."""

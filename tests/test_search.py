@@ -80,6 +80,13 @@ def test_the_screen_and_rank_agree(collection):
         assert [entry["score"] for entry in listed[pane]] == found.scores
 
 
+def test_the_screen_leaves_out_a_lone_words_long_shots(collection):
+    result = collection.search("daktar")
+    assert "doctor" in result.spellings["daktar"] and "dorkar" not in result.spellings["daktar"]
+    shown = [result.message(row).id for row in result.panes["bm25"]]
+    assert shown == collection.rank("daktar").ids[: len(shown)]
+
+
 def test_it_says_when_nothing_is_likely(collection):
     assert collection.search("dentist").has_likely_answer
     assert not collection.search("quantum chromodynamics").has_likely_answer

@@ -25,7 +25,7 @@ from retrievegpt.engine.text.query import is_code_mixed, parse_query
 
 WORDS_VERSION = 1
 """Raised whenever text splits into other words, as HDCT's weights must then be made again too."""
-VERSION = f"{WORDS_VERSION}.8.{spelling.TABLES_VERSION}"
+VERSION = f"{WORDS_VERSION}.9.{spelling.TABLES_VERSION}"
 """The middle number is raised whenever the arrays or the models behind them change."""
 BM25 = Bm25(k1=1.2, b=0.75)
 MAX_QUERY_LENGTH = 100_000
@@ -61,7 +61,7 @@ class LexicalIndex:
         # Ids hold no white space, and one decode is much faster than one each.
         return b"\n".join(self.traits.ids[positions].tolist()).decode().split()
 
-    def terms(self, query: str, tolerant: bool) -> list[Term]:
+    def terms(self, query: str, tolerant: bool, doubtful: bool = True) -> list[Term]:
         if len(query) > MAX_QUERY_LENGTH:
             raise InputError(f"A query is at most {MAX_QUERY_LENGTH:,} characters long.")
         parsed = parse_query(query, self.code_mixed)
@@ -70,7 +70,8 @@ class LexicalIndex:
         vocabulary, terms = self.vocabulary, []
         for word, weight, _ in parsed:
             if word in variants:
-                terms.append(Term(word, weight, *variants[word]))
+                found = variants[word] if doubtful else variants[word].without_doubtful()
+                terms.append(Term(word, weight, *found))
             elif word in vocabulary:
                 terms.append(Term(word, weight, (vocabulary[word],), _CERTAIN))
             else:

@@ -60,10 +60,9 @@ class Retrieval:
     """One query's first-stage scores, each computed when first wanted."""
 
     def __init__(
-        self, indexes: Indexes, query: str, spelling: bool, encoder: Encoder | None = None
+        self, indexes: Indexes, query: str, terms: list[Term], encoder: Encoder | None = None
     ) -> None:
-        self.indexes, self.query, self._encoder = indexes, query, encoder
-        self.terms: list[Term] = indexes.lexical.terms(query, spelling)
+        self.indexes, self.query, self.terms, self._encoder = indexes, query, terms, encoder
 
     @cached_property
     def bm25_matches(self) -> list[Matches]:

@@ -40,6 +40,11 @@ class Variants(NamedTuple):
     terms: Array
     likelihoods: Array
 
+    def without_doubtful(self) -> "Variants":
+        """A lone word's long shots belong at the foot of a deep ranking, not on a screen."""
+        kept = np.count_nonzero(self.likelihoods >= _QUESTION_FLOOR**_LONE_WORD_POWER)
+        return Variants(self.terms[:kept], self.likelihoods[:kept])
+
 
 @cache
 def load_network(path: Path = WEIGHTS) -> Network:
