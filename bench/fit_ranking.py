@@ -1,6 +1,7 @@
 """Fit the answer prior, the local judge and the chain model that ship with the package."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from retrievegpt.engine.hdct.encoder import load_encoder
 from retrievegpt.engine.index.wording import WORDING_WEIGHTS
 from retrievegpt.engine.ranking.fitting import fit_chain, judged_pool, targets
 from retrievegpt.engine.ranking.judging import SHIPPED_MODELS, gather
-from retrievegpt.engine.ranking.retrieval import Indexes, Retrieval
+from retrievegpt.engine.ranking.retrieval import Retrieval
 from retrievegpt.engine.scorer import Scorer, joined, logistic_loss
 
 WORDS = ["thread_rank", "thread_covers", "opener_covers", "covers"]
@@ -46,7 +47,7 @@ class Fitter:
         if task.collection in ("forum", "flat"):
             prior = self.prior.out_of_fold(self.fold_priors, indexes, senses)
         if senses == "lexical":
-            indexes = Indexes(indexes.lexical)
+            indexes = replace(indexes, weighted=None)
         encoder = load_encoder() if indexes.reads_meaning else None
         found = {}
         for topic, query in task.topics.items():

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
+from retrievegpt.data.errors import InputError
 from retrievegpt.data.readers.batches import read_batches
 from retrievegpt.data.readers.identity import History
 from retrievegpt.data.readers.ledger import Ledger
 from retrievegpt.data.readers.options import DEFAULT_OPTIONS, ReadOptions, Tally, counted
 from retrievegpt.data.readers.source import Reading, Source
+from retrievegpt.data.readers.times import with_plain_times
 from retrievegpt.data.records import Message
 from retrievegpt.data.store.collections import (
     CollectionInfo,
@@ -72,9 +74,18 @@ def import_messages(
         before = find_collection(store, name) or create_collection(store, name, note)
         ledger = _ledger(store, before)
         with source.blamed():
-            for batch in ledger.new_batches(messages, source):
+            for batch in ledger.new_batches(
+                with_plain_times(map(_checked, messages), source), source
+            ):
                 append_messages(store, before.id, batch)
         return _report(store, before, ledger, tally)
+
+
+def _checked(message: Message) -> Message:
+    is_whole = isinstance(message, Message) and None not in message[:2]
+    if not is_whole or not all(field is None or isinstance(field, str) for field in message):
+        raise InputError(f"{message!r:.80} is not a Message with an id and a text, all strings.")
+    return message
 
 
 def _ledger(store: Store, collection: CollectionInfo) -> Ledger:

@@ -2,10 +2,16 @@
 
 import threading
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from retrievegpt.data.errors import EncoderError
-from retrievegpt.data.store.collections import CollectionInfo, collection_info, revision
+from retrievegpt.data.store.collections import (
+    CollectionInfo,
+    collection_info,
+    messages_at,
+    revision,
+)
 from retrievegpt.data.store.database import Store
 from retrievegpt.data.store.models import StoredModel, newest_model
 from retrievegpt.engine.hdct.encoder import Encoder, load_encoder
@@ -69,5 +75,6 @@ class Loader:
         stored = newest_model(store, info.id, "hdct")
         weighted = stored and open_weighted(cache, stored.id, HdctModel(**stored.parameters))
         unweighted = lexical.size - (weighted.size if weighted else 0)
-        indexes = Indexes(lexical, None if unweighted else weighted or None)
+        read = partial(messages_at, store, info.id)
+        indexes = Indexes(lexical, None if unweighted else weighted or None, read)
         return State(info, indexes, max(unweighted, 0), newest_model(store, info.id, "chain"))

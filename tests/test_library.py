@@ -81,6 +81,35 @@ def test_a_damaged_index_is_rebuilt(demo_library, home, pattern, harm):
     assert Library(home).collection("demo").rank(QUERY, "chain") == before
 
 
+def test_the_index_follows_a_database_restored_from_an_older_backup(demo_library, home):
+    before = demo_library.collection("demo").rank(QUERY, "hdct")
+    with closing(sqlite3.connect(":memory:")) as backup:
+        demo_library.store.db.conn.backup(backup)
+        demo_library.import_messages("demo", [Message("later", QUERY)]).weigh()
+        backup.backup(demo_library.store.db.conn)
+    assert Library(home).collection("demo").rank(QUERY, "hdct") == before
+
+
+@pytest.mark.parametrize(
+    ("time", "stored"),
+    [
+        ("yesterday", None),
+        ("2025-13-45 00:00:00", None),
+        ("2025-03-25T10:00", "2025-03-25 10:00:00"),
+    ],
+)
+def test_a_programs_times_are_read_as_a_files_are(library, time, stored):
+    result = library.import_messages("c", [Message("1", "tren", time=time)]).search("tren")
+    assert result.message(0).time == stored
+
+
+@pytest.mark.parametrize("message", [Message(1, "a"), Message("1", None), ("1", "a")])
+def test_a_programs_malformed_message_is_refused(library, message):
+    with pytest.raises(InputError, match="not a Message"):
+        library.import_messages("c", [message])
+    assert library.collections() == []
+
+
 def test_an_open_collection_sees_another_processs_import(library, big_file):
     collection = library.import_messages("c", [Message("first", "tren")])
     with subprocess.Popen([*COMMAND, "import", big_file, "-c", "c", "--no-hdct"]) as importing:

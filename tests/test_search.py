@@ -59,6 +59,26 @@ def test_an_english_answer_is_found_by_meaning_alone(library):
     assert library.import_messages("c", ENGLISH).rank("toothache", "chain").ids[0] == "t1-1"
 
 
+@pytest.mark.parametrize(
+    ("query", "answer"),
+    [
+        ("pune theke goa bus", "out-1"),
+        ("goa theke pune bus", "back-1"),
+        ("bus from goa to pune", "back-1"),
+    ],
+)
+def test_a_journey_is_told_from_its_return(library, query, answer):
+    messages = [
+        Message(name + suffix, text, name)
+        for name, question in (
+            ("out", "Pune theke Goa bus ache?"),
+            ("back", "Goa theke Pune bus ache?"),
+        )
+        for suffix, text in (("", question), ("-1", "ha, roj rat 9 tay"))
+    ]
+    assert library.import_messages("c", messages).rank(query, "chain").ids[0] == answer
+
+
 def test_a_search_shows_whole_threads_and_explains_its_scores(collection):
     result = collection.search(QUERY)
     scores = result.scores

@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from retrievegpt.data.errors import InputError
 from retrievegpt.data.records import Message
-from retrievegpt.data.store.collections import CollectionInfo, scan_messages
+from retrievegpt.data.store.collections import CollectionInfo, collection_info, scan_messages
 from retrievegpt.data.store.database import Store
 from retrievegpt.engine import spelling
 from retrievegpt.engine.arrays import Array
@@ -83,13 +83,17 @@ def open_lexical(store: Store, info: CollectionInfo, cache: Path) -> LexicalInde
     """The index of the collection as it stands, first built or extended if need be."""
     folder = cache / f"lexical-{VERSION}"
     index = _load(folder)
-    if index and index.size >= info.size:
+    if index and index.size == info.size:
         return index
     with FileLock(folders.private_folder(cache) / "lexical.lock", mode=0o600):
-        index = _load(folder)
-        if index and index.size >= info.size:
+        index, size = _load(folder), collection_info(store, info.id).size
+        if index and index.size == size:
             return index
-        messages = scan_messages(store, info.id, index.size if index else 0, info.size)
+        if index and index.size > size:
+            # The database was restored from an older backup, so no array here can be trusted.
+            index = None
+            folders.remove_others(folder, "hdct-")
+        messages = scan_messages(store, info.id, index.size if index else 0, size)
         arrays = _extended(index, messages)
         folders.save_arrays(folder, arrays)
         folders.remove_others(folder, "lexical-")

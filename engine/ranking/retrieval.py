@@ -1,11 +1,12 @@
 """The first stage: what BM25, HDCT and the sentence vectors find for one query."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from retrievegpt.data.records import Message
 from retrievegpt.engine.arrays import Array, top, unit_rows
 from retrievegpt.engine.hdct.encoder import Encoder
 from retrievegpt.engine.hdct.passages import Passage
@@ -18,11 +19,16 @@ from retrievegpt.engine.index.scoring import Grouping, Matches, Term, match, tot
 from retrievegpt.engine.index.vectors import Vectors
 from retrievegpt.engine.ranking.pool import STRETCH, WHOLE_THREAD, unscored
 from retrievegpt.engine.ranking.scores import Scores
+from retrievegpt.engine.text.direction import goes_the_other_way, origins
+from retrievegpt.engine.text.words import words
 
 PANE = 50
 """How many candidates and answers a search shows."""
 DEPTH = 1000
 _LEAST_EMPHASIS = 0.02
+_CHECKED_THREADS, _CHECKED_LENGTH = 20, 1000
+_REVERSED = 0.4
+"""What is left of the score of a thread about the return journey. Set by reason."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +36,8 @@ class Indexes:
     """All that a query reads, as of one moment."""
 
     lexical: LexicalIndex
-    weighted: WeightedIndex | None = None
+    weighted: WeightedIndex | None
+    read: Callable[[Iterable[int]], Mapping[int, Message]]
 
     @property
     def conversations(self) -> Conversations:
@@ -86,7 +93,23 @@ class Retrieval:
         postings, threads = self.indexes.best_postings, self.indexes.threads
         pairs = zip(self.terms, self.emphasis.tolist(), strict=True)
         terms = [term._replace(weight=term.weight * emphasis) for term, emphasis in pairs]
-        return total([match(postings, term, threads) for term in terms], len(threads.norms))
+        scores = total([match(postings, term, threads) for term in terms], len(threads.norms))
+        scores[self._reversed(top(scores, _CHECKED_THREADS))] *= _REVERSED
+        return scores
+
+    def _reversed(self, threads: Array) -> list[int]:
+        """Those of the threads that ask about the query's journey in the other direction."""
+        starts, conversations = origins(words(self.query)), self.indexes.conversations
+        if not starts:
+            return []
+        spelt = self.indexes.lexical.words
+        query_word_of = {spelt[each]: term.word for term in self.terms for each in term.spellings}
+        openers = self.indexes.read(conversations.order[conversations.starts[threads]])
+        return [
+            int(conversations.group_of[position])
+            for position, opener in openers.items()
+            if goes_the_other_way(starts, words(opener.full_text[:_CHECKED_LENGTH]), query_word_of)
+        ]
 
     @cached_property
     def _encoded(self) -> tuple[Passage, Array] | None:
