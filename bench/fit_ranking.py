@@ -22,7 +22,7 @@ CHAIN_FEATURES = {
     "candidates dense": ["answer", *MEANING, "thread_feedback", "opener_covers", "given_rank"],
     "threads lexical": ["answer", *WORDS],
     "threads dense": ["answer", *MEANING, "thread_rank", "thread_covers"],
-    "documents lexical": ["bm25", "covers"],
+    "documents lexical": ["bm25", "best_covers"],
     "documents dense": ["bm25", "covers", "hdct", "alike"],
 }
 JUDGE_FEATURES = ["answer", "bm25", "thread", "opener_covers", "alike", "opener_alike"]

@@ -35,6 +35,8 @@ class HdctModel:
     held_out_loss: float | None = None
     constant_loss: float | None = None
     """The held-out loss of giving every word the mean label."""
+    borrowed: bool = False
+    """The collection had no labels, so the layer is the general one."""
     request: str = ""
     """A digest of what was asked for, by which an interrupted training is recognised."""
 
@@ -73,8 +75,8 @@ def document_weights(
     return sum_entries(pairs & 0xFFFFFFFF, texts, weights)
 
 
-def bm25_for(parts: Sequence[Entries]) -> Bm25:
-    """k1 follows the size of the weights, which differs with the labels and the aggregation."""
+def bm25_for(parts: Sequence[Entries], borrowed: bool) -> Bm25:
+    """k1 follows the size of the weights. Borrowed ones are less sure, and saturate sooner."""
     count = sum(len(part.frequencies) for part in parts)
     mass = sum(int(part.frequencies.sum(dtype=np.int64)) for part in parts)
-    return Bm25(k1=2.5 * mass / count if count else 1.0, b=0.7)
+    return Bm25(k1=(1.2 if borrowed else 2.5) * mass / count if count else 1.0, b=0.7)

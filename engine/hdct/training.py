@@ -35,6 +35,7 @@ from retrievegpt.engine.locations import cache_folder, models_folder
 from retrievegpt.engine.progress import Progress
 
 _PRF_DEPTH = 10
+_BORROWED = "public collections' titles, as this one has none"
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,7 @@ class Trainer:
         if not len(labeller.labelled()):
             if strict:
                 raise InputError(_NO_LABELS[model.labels])
-            model = replace(model, signal="public collections' titles, as this one has none")
+            model = replace(model, signal=_BORROWED, borrowed=True)
         if training.fine_tune:
             from retrievegpt.engine.hdct.fine_tuning import fine_tune
 

@@ -65,7 +65,7 @@ def extend_weighted(
         parts.append(Entries(terms, documents + done, weights))
         vectors.append(np.array(chunk["vectors"]))
         done += len(vectors[-1])
-    postings = build_postings(parts, len(index.words), index.size, bm25_for(parts))
+    postings = build_postings(parts, len(index.words), index.size, bm25_for(parts, model.borrowed))
     dense = build_vectors(np.concatenate(vectors))
     arrays = {
         **folders.prefixed("postings.", postings._asdict()),

@@ -24,7 +24,12 @@ def query_features(retrieval: Retrieval, context: Context) -> dict[str, Array]:
     held = np.minimum(held / (_FULL_MATCH * worth[:, None]), 1)
     worth *= retrieval.emphasis
     worth /= worth.sum()
-    features = {"bm25": _relative(np.nan_to_num(rows.bm25)), "covers": worth @ held}
+    thread_covers = worth @ context.highest(held)
+    features = {
+        "bm25": _relative(np.nan_to_num(rows.bm25)),
+        "covers": worth @ held,
+        "best_covers": np.full(len(rows), np.log(thread_covers.max() + 0.02)),
+    }
     if context.vectors is not None:
         features["hdct"] = _relative(np.nan_to_num(rows.hdct))
         features["alike"] = context.vectors @ retrieval.centred_vector
@@ -35,10 +40,9 @@ def query_features(retrieval: Retrieval, context: Context) -> dict[str, Array]:
     features |= {
         "thread": threads[context.thread],
         "thread_rank": np.log1p(_expected_ranks(threads))[context.thread],
-        "thread_covers": (worth @ context.highest(held))[context.thread],
+        "thread_covers": thread_covers[context.thread],
         "opener_covers": features["covers"][context.opener],
     }
-    features["best_covers"] = np.full(len(rows), np.log(features["thread_covers"].max() + 0.02))
     if not np.isnan(rows.given).all():
         places = _ranks(np.nan_to_num(rows.given, nan=-np.inf))
         features["given_rank"] = np.log1p(-context.highest(-places) / 10)[context.thread]
