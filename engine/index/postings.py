@@ -48,6 +48,9 @@ class Postings(NamedTuple):
     def document_frequencies(self) -> Array:
         return np.diff(self.starts)
 
+    def span(self, term: int) -> slice:
+        return slice(self.starts.item(term), self.starts.item(term + 1))
+
     def frequencies_in(self, document: int, terms: Array) -> list[int]:
         found, wanted = [], np.int32(document)
         for start, stop in zip(self.starts[terms], self.starts[terms + 1], strict=True):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from retrievegpt.engine.arrays import Array, ranges
+from retrievegpt.engine.arrays import Array
 from retrievegpt.engine.index.postings import Postings, idf
 
 
@@ -35,8 +35,7 @@ class Matches(NamedTuple):
 
 def match(postings: Postings, term: Term, grouping: Grouping | None = None) -> Matches:
     if grouping is None and len(term.spellings) == 1 and term.likelihoods[0] == 1:
-        spelling = term.spellings[0]
-        span = slice(postings.starts[spelling], postings.starts[spelling + 1])
+        span = postings.span(term.spellings[0])
         impacts = postings.impacts[span]
         scores = impacts if term.weight == 1 else impacts * np.float32(term.weight)
         return Matches(postings.documents[span], scores)
@@ -49,34 +48,36 @@ def _match_pooled(postings: Postings, term: Term, grouping: Grouping | None) -> 
     They share one IDF, so a rare misspelling gains nothing from being rare. A document's score is
     also capped by its likeliest spelling, so repeating a doubtful one cannot beat the real word.
     """
-    spellings = np.asarray(term.spellings, dtype=np.intp)
-    starts, stops = postings.starts[spellings], postings.starts[spellings + 1]
-    slots = ranges(starts, stops)
-    documents = postings.documents[slots]
-    likelihoods = np.repeat(np.asarray(term.likelihoods, dtype=np.float32), stops - starts)
-    amounts = postings.frequencies[slots] * likelihoods
+    if not len(term.spellings):
+        return Matches(np.empty(0, dtype=np.intp), np.empty(0, dtype=np.float32))
+    # The likeliest spelling goes last: of the entries that write to one cell, the last one stays.
+    spans = [postings.span(spelling) for spelling in term.spellings[::-1]]
+    documents = np.concatenate([postings.documents[span] for span in spans], dtype=np.intp)
+    amounts = np.concatenate([postings.frequencies[span] for span in spans], dtype=np.float32)
+    likelihoods = np.asarray(term.likelihoods[::-1], dtype=np.float32)
+    likelihoods = likelihoods.repeat([span.stop - span.start for span in spans])
+    amounts *= likelihoods
     norms = postings.norms
     if grouping is not None:
-        amounts *= grouping.passage_weights[documents]
-        documents, norms = grouping.group_of[documents], grouping.norms
-    # Of the entries that write to one cell, the last written stands for the document.
+        amounts *= grouping.passage_weights.take(documents)
+        documents, norms = grouping.group_of.take(documents), grouping.norms
     cells = np.empty(len(norms), dtype=np.int32)
     entries = np.arange(len(documents), dtype=np.int32)
-    cells[documents[::-1]] = entries[::-1]
-    owners = cells[documents]
-    totals = np.zeros(len(documents), dtype=np.float32)
-    np.add.at(totals, owners, amounts)
-    first = (owners == entries).nonzero()[0]
-    documents, best = documents[first], likelihoods[first]
-    frequencies = totals[first] / best
-    scale = np.float32(term.weight * postings.ceiling * idf(float(best.sum()), len(norms)))
-    return Matches(documents, scale * best * frequencies / (frequencies + norms[documents]))
+    cells[documents] = entries
+    owners = cells.take(documents)
+    is_owner = owners == entries
+    others = (~is_owner).nonzero()[0]
+    np.add.at(amounts, owners.take(others), amounts.take(others))
+    documents, best, amounts = documents[is_owner], likelihoods[is_owner], amounts[is_owner]
+    scale = np.float32(term.weight * float(postings.ceiling) * idf(float(best.sum()), len(norms)))
+    return Matches(documents, scale * best * amounts / (amounts + best * norms.take(documents)))
 
 
 def total(matches: Sequence[Matches], size: int) -> Array:
     scores = np.zeros(size, dtype=np.float32)
-    for documents, amounts in matches:
-        np.add.at(scores, documents, amounts)
+    if matches:
+        documents, amounts = zip(*matches, strict=True)
+        np.add.at(scores, np.concatenate(documents, dtype=np.intp), np.concatenate(amounts))
     return scores
 
 

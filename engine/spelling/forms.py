@@ -38,7 +38,8 @@ def with_endings(base: str, vocabulary: Mapping[str, int]) -> list[int]:
     """The terms that are this word and an ending."""
     if len(base) < _SHORTEST_BASE:
         return []
-    return [vocabulary[form] for ending in _endings(base) if (form := base + ending) in vocabulary]
+    held = filter(vocabulary.__contains__, map(base.__add__, _endings(base)))
+    return [vocabulary[form] for form in held]
 
 
 def dialect_forms(word: str, vocabulary: Mapping[str, int]) -> list[int]:
