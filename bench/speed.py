@@ -22,7 +22,7 @@ from retrievegpt.engine.index.lexical import BM25
 from retrievegpt.engine.text.query import parse_query
 from retrievegpt.engine.text.words import words
 
-QUERIES = 300
+QUERIES = 500
 ROUNDS = 5
 
 
@@ -73,9 +73,10 @@ def time_queries(corpus, collection, texts):
         "SQLite FTS5": peers.fts5_search(ids, texts),
         "rank_bm25": peers.rank_bm25_search(ids, texts),
     }
-    shares = {"SQLite FTS5": 10, "rank_bm25": 60}
+    shares = {"SQLite FTS5": 10, "rank_bm25": 100}
     for search in searches.values():
-        search("warming up the library")
+        for query in corpus.queries(2, 40):
+            search(query)
     times = {name: {40: [], 3: []} for name in searches}
     # Taking turns spreads any drift in the machine's speed over all of them.
     for _ in range(ROUNDS):
@@ -94,7 +95,7 @@ def time_queries(corpus, collection, texts):
 def time_import(path, texts):
     ours, theirs = [], []
     peers.bm25s_index(texts[:100])
-    for _ in range(3):
+    for _ in range(9):
         with tempfile.TemporaryDirectory() as home:
             ours.append(command(home, "import", path, "-c", "speed", "--no-hdct"))
         theirs.append(seconds(partial(peers.bm25s_index, texts)))
