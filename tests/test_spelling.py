@@ -8,6 +8,8 @@ from rapidfuzz.distance import Levenshtein
 
 from retrievegpt.data.records import Message
 from retrievegpt.engine import Library
+from retrievegpt.engine.index.lexical import BM25
+from retrievegpt.engine.index.postings import build_postings, sum_entries
 from retrievegpt.engine.spelling import Speller, build_tables
 from retrievegpt.engine.spelling.alignment import SUBSTITUTE, best_alignments
 from retrievegpt.engine.text.words import words
@@ -22,9 +24,13 @@ VOCABULARY = words("""
 
 
 def speller_for(terms, code_mixed=True):
-    frequencies = np.full(len(terms), 5, np.int32)
+    """Each term has five messages to itself."""
+    documents = np.arange(5 * len(terms))
+    entries = sum_entries(documents // 5, documents)
+    postings = build_postings([entries], len(terms), len(documents), BM25)
     vocabulary = {word: term for term, word in enumerate(terms)}
-    return Speller(terms, vocabulary, frequencies, build_tables(terms, frequencies), code_mixed)
+    tables = build_tables(terms, postings.document_frequencies)
+    return Speller(terms, vocabulary, postings, tables, code_mixed)
 
 
 @pytest.fixture(scope="module")
@@ -138,3 +144,16 @@ def test_searching_a_collection(tmp_path):
     found = collection.rank("bhalo").ids
     assert found[0] == "1" and set(found[:3]) == {"0", "1", "2"}
     assert collection.rank('"bhalo"').ids == collection.rank("bhalo", spelling=False).ids == ["1"]
+
+
+def test_words_written_apart_or_run_together_find_each_other(tmp_path):
+    texts = ["salt lake e bari", "saltlake e dokan", "salt lake jabo", "car ache", "pet kharap"]
+    texts += [f"onno kotha {number}" for number in range(20)]
+    messages = [Message(str(number), text) for number, text in enumerate(texts)]
+    collection = Library(tmp_path).import_messages("group", messages)
+    together, apart = collection.rank("saltlake").ids, collection.rank("salt lake").ids
+    assert together[0] == "1" and set(together[1:3]) == {"0", "2"}
+    assert set(apart[:3]) == {"0", "1", "2"}
+    assert collection.rank('"saltlake"').ids == ["1"]
+    assert "1" not in collection.rank('"salt lake"').ids
+    assert not {"car", "pet"} & set(collection.search("carpet").spellings["carpet"])

@@ -54,8 +54,7 @@ class LexicalIndex:
     @cached_property
     def speller(self) -> spelling.Speller:
         tables = folders.under("spelling.", self._arrays)
-        frequencies = self.postings.document_frequencies
-        return spelling.Speller(self.words, self.vocabulary, frequencies, tables, self.code_mixed)
+        return spelling.Speller(self.words, self.vocabulary, self.postings, tables, self.code_mixed)
 
     def ids(self, positions: Array) -> list[str]:
         # Ids hold no white space, and one decode is much faster than one each.

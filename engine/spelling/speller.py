@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from retrievegpt.engine.arrays import Array, sigmoid
-from retrievegpt.engine.spelling import forms
+from retrievegpt.engine.index.postings import Postings
+from retrievegpt.engine.spelling import compounds, forms
 from retrievegpt.engine.spelling.candidates import NO_TERM, Candidates, candidate_tables
 from retrievegpt.engine.spelling.network import Network
 
@@ -27,6 +28,9 @@ _ENGLISH_STEM = 0.9
 _ENGLISH_FUZZ = 0.3
 _MIXED_STEM = 0.7
 _DIALECT = 0.4
+_JOINED = 0.9
+_PART = 0.7
+"""Low enough that both parts together count for less than the word as it was typed."""
 _ENDING_BY_LENGTH = (0, 0, 0, 0.1, 0.2, 0.3)
 """The shorter a base, the likelier that it and an ending are another word altogether."""
 _INFLECTIONS = ("s", "ed", "ing")
@@ -44,6 +48,11 @@ class Variants(NamedTuple):
         """A lone word's long shots belong at the foot of a deep ranking, not on a screen."""
         kept = np.count_nonzero(self.likelihoods >= _QUESTION_FLOOR**_LONE_WORD_POWER)
         return Variants(self.terms[:kept], self.likelihoods[:kept])
+
+    def including(self, term: int, likelihood: float) -> "Variants":
+        found = dict(zip(self.terms.tolist(), self.likelihoods.tolist(), strict=True))
+        _raise(found, [term], likelihood)
+        return _in_order(found)
 
 
 @cache
@@ -63,14 +72,14 @@ class Speller:
         self,
         words: Sequence[str],
         vocabulary: Mapping[str, int],
-        document_frequencies: Array,
+        postings: Postings,
         tables: Mapping[str, Array],
         code_mixed: bool,
     ) -> None:
         self._words, self._vocabulary, self._code_mixed = words, vocabulary, code_mixed
-        self._frequencies = np.asarray(document_frequencies)
+        self._postings = postings
         self._tables = {name: np.asarray(table) for name, table in tables.items()}
-        self._candidates = Candidates(self._frequencies, self._tables, load_network())
+        self._candidates = Candidates(postings.document_frequencies, self._tables, load_network())
         self._cache: dict[str, tuple[Variants, Variants]] = {}
 
     def variants(self, words: Sequence[str]) -> list[Variants]:
@@ -87,7 +96,10 @@ class Speller:
             if len(self._cache) > _CACHE_SIZE:
                 self._cache = {}
             self._cache.update(fresh)
-        return [known[word][len(words) > 1] for word in words]
+        variants = [known[word][len(words) > 1] for word in words]
+        for place, term in compounds.joined(words, self._vocabulary):
+            variants[place] = variants[place].including(term, _JOINED)
+        return variants
 
     def _look_up(self, words: list[str]) -> list[tuple[Variants, Variants]]:
         # An unknown word may be a known one, respelt, with an ending: ট্রেনটা for train.
@@ -103,6 +115,8 @@ class Speller:
             for base in bases.get(word, ()):
                 for term, likelihood in respelt[base].items():
                     _raise(found, [term], likelihood * _ending_likelihood(base))
+            for term, bond in compounds.parts(word, self._vocabulary, self._postings):
+                _raise(found, [term], bond * _PART)
             self._add_stems(word, stem_terms, found)
             results.append(_ranked(found, self._vocabulary.get(word)))
         return results
@@ -157,18 +171,22 @@ def _raise(found: dict[int, float], terms: list[int], likelihood: float) -> None
             found[term] = likelihood
 
 
+def _in_order(found: dict[int, float]) -> Variants:
+    terms = sorted(found, key=found.__getitem__, reverse=True)
+    return Variants(np.array(terms, np.int32), np.array([found[t] for t in terms], np.float32))
+
+
 def _ranked(found: dict[int, float], exact: int | None) -> tuple[Variants, Variants]:
     """A word's variants when it is searched for alone, and among other words."""
     if exact is not None:
         found[exact] = 1.0
     best = max(found.values(), default=0.0)
-    terms = sorted(found, key=found.__getitem__, reverse=True) if best >= _CREDIBLE else []
-    # A word that the collection never spells this way is stood in for by its likeliest spelling.
-    promotion = min(_CEILING / best, _MOST_PROMOTION) if exact is None and terms else 1.0
-    likelihoods = [found[term] * promotion for term in terms]
-    likely = sum(likelihood >= _QUESTION_FLOOR for likelihood in likelihoods)
-    every = Variants(np.array(terms, np.int32), np.array(likelihoods, np.float32))
+    terms, likelihoods = _in_order(found if best >= _CREDIBLE else {})
+    if exact is None and len(terms):
+        # A word that the collection never spells this way is stood in for by its likeliest form.
+        likelihoods *= min(_CEILING / best, _MOST_PROMOTION)
+    likely = np.count_nonzero(likelihoods >= _QUESTION_FLOOR)
     return (
-        Variants(every.terms, every.likelihoods**_LONE_WORD_POWER),
-        Variants(every.terms[:likely], every.likelihoods[:likely]),
+        Variants(terms, likelihoods**_LONE_WORD_POWER),
+        Variants(terms[:likely], likelihoods[:likely]),
     )
