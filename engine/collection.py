@@ -16,7 +16,6 @@ from retrievegpt.engine.hdct.encoder import load_encoder
 from retrievegpt.engine.hdct.model import HdctModel
 from retrievegpt.engine.hdct.training import Trainer, Training
 from retrievegpt.engine.index.lexical import LexicalIndex
-from retrievegpt.engine.index.scoring import scores_for
 from retrievegpt.engine.lookup import Explanations, StoredMessages
 from retrievegpt.engine.progress import Progress, quiet
 from retrievegpt.engine.ranking.judging import judged
@@ -69,8 +68,8 @@ class Collection:
         indexes = self.ready_for(ranker).indexes
         lexical = indexes.lexical
         if ranker in ("bm25", "hdct"):
-            postings = lexical.postings if ranker == "bm25" else indexes.best_postings
-            values = scores_for(postings, lexical.terms(query, spelling))
+            index = lexical if ranker == "bm25" else indexes.weighted or lexical
+            values = index.matcher.scores(lexical.terms(query, spelling))
             best = top(values, k)
             return Ranking(lexical.ids(best), values[best].tolist())
         scores = self.score(query, ranker, k, spelling)
@@ -112,7 +111,7 @@ class Collection:
         scores = judged(retrieval, rows, state.refits) if answers else rows
         words = retrieval.indexes.lexical.words
         spellings = {
-            word: {words[t]: round(float(p), 4) for t, p in zip(terms, likelihoods, strict=True)}
+            word: {words[t]: round(p, 4) for t, p in zip(terms, likelihoods, strict=True)}
             for word, _, terms, likelihoods in retrieval.terms
         }
         layout, settings = retrieval.indexes.conversations.layout, self.settings(spelling)

@@ -8,7 +8,7 @@ from retrievegpt.data.errors import InputError
 from retrievegpt.data.records import Message
 from retrievegpt.engine.arrays import top
 from retrievegpt.engine.index.lexical import BM25
-from retrievegpt.engine.index.scoring import Term, scores_for
+from retrievegpt.engine.index.scoring import Term
 
 WORDS = [f"w{letter}{other}x" for letter in "abcdef" for other in "ghijk"]
 
@@ -67,9 +67,21 @@ def test_the_fast_top_k_is_a_full_sort(seed):
 def test_certain_spellings_score_as_one_word(library):
     split = collect(library, ["aa bb x", "bb y", "z", "aa"], "split").lexical
     merged = collect(library, ["aa aa x", "aa y", "z", "aa"], "merged").lexical
-    term = Term("aa", 1.0, [split.vocabulary["aa"], split.vocabulary["bb"]], [1.0, 1.0])
-    expected = scores_for(merged.postings, merged.terms("aa", tolerant=False))
-    np.testing.assert_allclose(scores_for(split.postings, [term]), expected, rtol=1e-6)
+    term = Term("aa", 1.0, (split.vocabulary["aa"], split.vocabulary["bb"]), (1.0, 1.0))
+    expected = merged.matcher.scores(merged.terms("aa", tolerant=False))
+    np.testing.assert_allclose(split.matcher.scores([term]), expected, rtol=1e-6)
+
+
+def test_a_word_scores_the_same_whatever_was_asked_before(library):
+    texts = ["valo daktar", "bhalo doctor ache", "bhalo bhalo gari", "kal asbo"]
+    queries = ["bhalo daktar", "bhalo bhalo daktar", "bhalo", '"bhalo" daktar', "bhalo daktar"]
+    used = collect(library, texts[:2], "used")
+    used.rank(queries[0])
+    used = collect(library, texts, "used")
+    for number, query in enumerate(queries):
+        fresh = collect(library, texts, f"fresh{number}").rank(query)
+        assert used.rank(query).ids == fresh.ids
+        assert used.rank(query).scores == pytest.approx(fresh.scores, rel=1e-4)
 
 
 def test_a_rare_misspelling_is_found_but_never_beats_the_exact_word(library):

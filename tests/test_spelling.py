@@ -102,10 +102,9 @@ def test_an_english_collection_gets_stems_and_typos_but_not_near_words():
 def test_variants_fall_from_the_exact_spelling(speller, typed):
     asked = words(" ".join(typed))
     for word, (terms, likelihoods) in zip(asked, speller.variants(asked), strict=True):
-        assert (terms.dtype, likelihoods.dtype) == (np.int32, np.float32)
-        assert len(set(terms.tolist())) == len(terms) == len(likelihoods)
-        assert (likelihoods > 0).all() and (np.diff(likelihoods) <= 0).all()
-        certain = [VOCABULARY[term] for term in terms[likelihoods >= 1]]
+        assert len(set(terms)) == len(terms) == len(likelihoods)
+        assert all(p > 0 for p in likelihoods) and (np.diff(likelihoods) <= 0).all()
+        certain = [VOCABULARY[term] for term, p in zip(terms, likelihoods, strict=True) if p >= 1]
         assert certain == ([word] if word in VOCABULARY else [])
 
 

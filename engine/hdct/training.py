@@ -29,7 +29,6 @@ from retrievegpt.engine.hdct.weighted import Weigher, drop_other_models, extend_
 from retrievegpt.engine.index import folders
 from retrievegpt.engine.index.lexical import LexicalIndex
 from retrievegpt.engine.index.postings import Entries
-from retrievegpt.engine.index.scoring import scores_for
 from retrievegpt.engine.index.vectors import quantise
 from retrievegpt.engine.locations import cache_folder, models_folder
 from retrievegpt.engine.progress import Progress
@@ -110,7 +109,7 @@ class Trainer:
     def _relevant(self, training: Training, topic: str) -> list[int]:
         if training.labels == "prf":
             terms = self._index.terms(training.topics[topic], tolerant=True)
-            best: list[int] = top(scores_for(self._index.postings, terms), _PRF_DEPTH).tolist()
+            best: list[int] = top(self._index.matcher.scores(terms), _PRF_DEPTH).tolist()
             return best
         relevant = [name for name, grade in training.qrels.get(topic, {}).items() if grade > 0]
         return list(positions_of(self._store, self._info.id, relevant).values())

@@ -11,6 +11,7 @@ from retrievegpt.engine.hdct.model import HdctModel, bm25_for
 from retrievegpt.engine.index import folders
 from retrievegpt.engine.index.lexical import WORDS_VERSION, LexicalIndex
 from retrievegpt.engine.index.postings import Entries, Postings, build_postings
+from retrievegpt.engine.index.scoring import Matcher
 from retrievegpt.engine.index.vectors import Vectors, build_vectors
 from retrievegpt.engine.progress import Progress
 
@@ -25,6 +26,7 @@ class WeightedIndex:
     def __init__(self, model_id: int, model: HdctModel, arrays: Mapping[str, Array]) -> None:
         self.model_id, self.model = model_id, model
         self.postings = Postings(**folders.under("postings.", arrays))
+        self.matcher = Matcher(self.postings)
         self.vectors = Vectors(**folders.under("vectors.", arrays))
         self.size = len(self.postings.lengths)
 

@@ -19,7 +19,7 @@ from retrievegpt.engine.index.conversations import Conversations
 from retrievegpt.engine.index.counting import Traits, WordCounter
 from retrievegpt.engine.index.inference import find_conversations
 from retrievegpt.engine.index.postings import Bm25, Postings, build_postings
-from retrievegpt.engine.index.scoring import Term
+from retrievegpt.engine.index.scoring import Matcher, Term
 from retrievegpt.engine.index.wording import shipped_weights, wording
 from retrievegpt.engine.text.query import is_code_mixed, parse_query
 
@@ -37,6 +37,7 @@ class LexicalIndex:
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self._arrays = arrays
         self.postings = Postings(**folders.under("postings.", arrays))
+        self.matcher = Matcher(self.postings)
         self.traits = Traits(**folders.under("traits.", arrays))
         self.conversations = Conversations(**folders.under("conversations.", arrays))
         self.code_mixed = bool(arrays["code_mixed"])

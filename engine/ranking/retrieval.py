@@ -15,7 +15,7 @@ from retrievegpt.engine.hdct.weighted import WeightedIndex
 from retrievegpt.engine.index.conversations import Conversations
 from retrievegpt.engine.index.lexical import BM25, LexicalIndex
 from retrievegpt.engine.index.postings import Bm25, Postings
-from retrievegpt.engine.index.scoring import Grouping, Matches, Term, match, total
+from retrievegpt.engine.index.scoring import Grouping, Matcher, Matches, Term, total
 from retrievegpt.engine.index.vectors import Vectors
 from retrievegpt.engine.ranking.pool import STRETCH, WHOLE_THREAD, unscored
 from retrievegpt.engine.ranking.scores import Scores
@@ -53,14 +53,14 @@ class Indexes:
         return self.weighted is not None and not self.lexical.code_mixed
 
     @cached_property
-    def threads(self) -> Grouping:
+    def threads(self) -> Matcher:
         """Each thread as one HDCT document, whose passages are its messages."""
         conversations, postings = self.conversations, self.best_postings
         # Gentler than the paper's 1/i, since an inferred conversation may start at the wrong place.
         weights = 1 / np.sqrt(conversations.depths + 1, dtype=np.float32)
         lengths = np.bincount(conversations.group_of, weights * postings.lengths)
         norms = Bm25(float(postings.ceiling) - 1, BM25.b).norms(lengths)
-        return Grouping(conversations.group_of, weights, norms)
+        return Matcher(postings, Grouping(conversations.group_of, weights, norms))
 
 
 class Retrieval:
@@ -73,12 +73,12 @@ class Retrieval:
 
     @cached_property
     def bm25_matches(self) -> list[Matches]:
-        return [match(self.indexes.lexical.postings, term) for term in self.terms]
+        return [self.indexes.lexical.matcher.match(term) for term in self.terms]
 
     @cached_property
     def hdct_matches(self) -> list[Matches]:
         weighted = self.indexes.weighted
-        return [match(weighted.postings, term) for term in self.terms] if weighted else []
+        return [weighted.matcher.match(term) for term in self.terms] if weighted else []
 
     @cached_property
     def bm25(self) -> Array:
@@ -90,10 +90,9 @@ class Retrieval:
 
     @cached_property
     def thread_scores(self) -> Array:
-        postings, threads = self.indexes.best_postings, self.indexes.threads
         pairs = zip(self.terms, self.emphasis.tolist(), strict=True)
         terms = [term._replace(weight=term.weight * emphasis) for term, emphasis in pairs]
-        scores = total([match(postings, term, threads) for term in terms], len(threads.norms))
+        scores = self.indexes.threads.scores(terms)
         scores[self._reversed(top(scores, _CHECKED_THREADS))] *= _REVERSED
         return scores
 

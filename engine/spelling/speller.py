@@ -41,16 +41,19 @@ _CACHE_SIZE = 20_000
 class Variants(NamedTuple):
     """Likeliest first. Only the spelling that was asked for counts as 1."""
 
-    terms: Array
-    likelihoods: Array
+    terms: tuple[int, ...]
+    likelihoods: tuple[float, ...]
+
+    def at_least(self, floor: float) -> "Variants":
+        kept = sum(likelihood >= floor for likelihood in self.likelihoods)
+        return Variants(self.terms[:kept], self.likelihoods[:kept])
 
     def without_doubtful(self) -> "Variants":
         """A lone word's long shots belong at the foot of a deep ranking, not on a screen."""
-        kept = np.count_nonzero(self.likelihoods >= _QUESTION_FLOOR**_LONE_WORD_POWER)
-        return Variants(self.terms[:kept], self.likelihoods[:kept])
+        return self.at_least(_QUESTION_FLOOR**_LONE_WORD_POWER)
 
     def including(self, term: int, likelihood: float) -> "Variants":
-        found = dict(zip(self.terms.tolist(), self.likelihoods.tolist(), strict=True))
+        found = dict(zip(self.terms, self.likelihoods, strict=True))
         _raise(found, [term], likelihood)
         return _in_order(found)
 
@@ -172,8 +175,8 @@ def _raise(found: dict[int, float], terms: list[int], likelihood: float) -> None
 
 
 def _in_order(found: dict[int, float]) -> Variants:
-    terms = sorted(found, key=found.__getitem__, reverse=True)
-    return Variants(np.array(terms, np.int32), np.array([found[t] for t in terms], np.float32))
+    terms = tuple(sorted(found, key=found.__getitem__, reverse=True))
+    return Variants(terms, tuple(map(found.__getitem__, terms)))
 
 
 def _ranked(found: dict[int, float], exact: int | None) -> tuple[Variants, Variants]:
@@ -182,11 +185,11 @@ def _ranked(found: dict[int, float], exact: int | None) -> tuple[Variants, Varia
         found[exact] = 1.0
     best = max(found.values(), default=0.0)
     terms, likelihoods = _in_order(found if best >= _CREDIBLE else {})
-    if exact is None and len(terms):
+    if exact is None and terms:
         # A word that the collection never spells this way is stood in for by its likeliest form.
-        likelihoods *= min(_CEILING / best, _MOST_PROMOTION)
-    likely = np.count_nonzero(likelihoods >= _QUESTION_FLOOR)
+        promotion = min(_CEILING / best, _MOST_PROMOTION)
+        likelihoods = tuple(likelihood * promotion for likelihood in likelihoods)
     return (
-        Variants(terms, likelihoods**_LONE_WORD_POWER),
-        Variants(terms[:likely], likelihoods[:likely]),
+        Variants(terms, tuple(likelihood**_LONE_WORD_POWER for likelihood in likelihoods)),
+        Variants(terms, likelihoods).at_least(_QUESTION_FLOOR),
     )
