@@ -16,11 +16,11 @@ from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 from bench.spelling_sources import FOLDS, Source, Sources, mistyped
 from bench.spelling_torch import TorchNetwork, initial_weights
 from retrievegpt.engine.arrays import Array
-from retrievegpt.engine.spelling.candidates import NO_TERM, SHORTLIST, Candidates, candidate_tables
+from retrievegpt.engine.spelling.candidates import NO_TERM, Candidates, candidate_tables
 from retrievegpt.engine.spelling.letters import letter_codes
 from retrievegpt.engine.spelling.network import Lists, Network, Reading, Tensor
 from retrievegpt.engine.spelling.skeletons import skeletons
-from retrievegpt.engine.spelling.speller import WEIGHTS
+from retrievegpt.engine.spelling.speller import SHORTLIST, WEIGHTS
 
 _ROUNDS = 15
 _QUERIES_A_ROUND = 20_000
@@ -82,7 +82,7 @@ def _examples(source: Source, count: int, network: Network) -> Examples:
     neighbours = candidates.neighbours(packed)
     for row in random.sample(range(count), count // 10):  # As if nobody had spelt it this way.
         neighbours[row], own[row] = neighbours[row][neighbours[row] != own[row]], NO_TERM
-    shortlists = candidates.shortlists(letters, neighbours)
+    shortlists = candidates.shortlists(letters, neighbours, SHORTLIST)
     right = [[vocabulary[each] for each, share in row.items() if share > 0.5] for row in shares]
     chosen = np.hstack([shortlists, list(map(_extras, shortlists, neighbours, right))])
     lists = candidates.lists(letters, packed, own, chosen)

@@ -9,7 +9,6 @@ from retrievegpt.engine.spelling.letters import letter_codes
 from retrievegpt.engine.spelling.network import Lists, Network
 from retrievegpt.engine.spelling.skeletons import skeleton_keys, skeletons
 
-SHORTLIST = 32
 NO_TERM = -1
 
 _LOW_BITS = 32
@@ -77,16 +76,16 @@ class Candidates:
         found = _distinct(np.repeat(probes & ~_LOW, sizes.sum(axis=1)) | terms)
         return np.split(found & _LOW, found.searchsorted(owners[1:]))
 
-    def shortlists(self, letters: Array, neighbours: Sequence[Array]) -> Array:
+    def shortlists(self, letters: Array, neighbours: Sequence[Array], size: int) -> Array:
         """A row for each word: the neighbours whose vectors are nearest, padded with NO_TERM."""
         vectors = self._network.vectors(self._network.read(letters)) / _VECTOR_SCALE
-        chosen = np.full((len(letters), SHORTLIST), NO_TERM)
+        chosen = np.full((len(letters), size), NO_TERM)
         for row in np.flatnonzero(letters[:, 0]).tolist():
             terms = neighbours[row]
-            if len(terms) > SHORTLIST:
+            if len(terms) > size:
                 promise = self._tables["vectors"].take(terms, 0).astype(np.float32) @ vectors[row]
                 promise += _FREQUENCY_PULL * np.log(self._frequencies.take(terms))
-                terms = terms[promise.argpartition(-SHORTLIST)[-SHORTLIST:]]
+                terms = terms[promise.argpartition(-size)[-size:]]
             chosen[row, : len(terms)] = terms
         return chosen
 
@@ -100,10 +99,10 @@ class Candidates:
             self._setting[None].repeat(len(terms), axis=0),
         )
 
-    def judged(self, words: Sequence[str], own_terms: Array) -> tuple[Array, Array]:
+    def judged(self, words: Sequence[str], own_terms: Array, size: int) -> tuple[Array, Array]:
         """Each word's shortlist, and the log odds that each is a spelling of it."""
         letters, packed = letter_codes(words), skeletons(words)
-        terms = self.shortlists(letters, self.neighbours(packed))
+        terms = self.shortlists(letters, self.neighbours(packed), size)
         lists = self.lists(letters, packed, own_terms, terms)
         reading = self._network.read(lists.letters)
         return terms, self._network.log_odds(lists, reading, self._network.vectors(reading))

@@ -15,6 +15,9 @@ from retrievegpt.engine.spelling.network import Network
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
+SHORTLIST = 32
+_QUESTION_SHORTLIST = 20
+"""The rest are rare spellings, which hardly move a ranking that rests on several words."""
 _CEILING = 0.95
 """No other spelling counts for more, so the one that was typed wins ties."""
 _FLOOR = 0.003
@@ -83,7 +86,7 @@ class Speller:
         self._postings = postings
         self._tables = {name: np.asarray(table) for name, table in tables.items()}
         self._candidates = Candidates(postings.document_frequencies, self._tables, load_network())
-        self._cache: dict[str, tuple[Variants, Variants]] = {}
+        self._cache: dict[tuple[str, bool], Variants] = {}
 
     def variants(self, words: Sequence[str]) -> list[Variants]:
         """The variants of a query's words.
@@ -91,24 +94,25 @@ class Speller:
         Messages matching a lone word are best ranked by how surely they hold it, not by their
         length, so its likelihoods are sharpened and its doubtful spellings kept.
         """
-        known = {word: found for word in words if (found := self._cache.get(word))}
+        alone = len(words) == 1
+        known = {word: found for word in words if (found := self._cache.get((word, alone)))}
         if new := [word for word in dict.fromkeys(words) if word not in known]:
-            fresh = dict(zip(new, self._look_up(new), strict=True))
+            fresh = dict(zip(new, self._look_up(new, alone), strict=True))
             known |= fresh
             # The cache is replaced, never emptied, so that other threads need no lock.
             if len(self._cache) > _CACHE_SIZE:
                 self._cache = {}
-            self._cache.update(fresh)
-        variants = [known[word][len(words) > 1] for word in words]
+            self._cache.update({(word, alone): found for word, found in fresh.items()})
+        variants = [known[word] for word in words]
         for place, term in compounds.joined(words, self._vocabulary):
             variants[place] = variants[place].including(term, _JOINED)
         return variants
 
-    def _look_up(self, words: list[str]) -> list[tuple[Variants, Variants]]:
+    def _look_up(self, words: list[str], alone: bool) -> list[Variants]:
         # An unknown word may be a known one, respelt, with an ending: ট্রেনটা for train.
         unknown = [word for word in words if word not in self._vocabulary]
         bases = {word: forms.bases(word)[-1:] for word in unknown}
-        respelt = self._respell([*words, *(base for cut in bases.values() for base in cut)])
+        respelt = self._respell([*words, *(base for cut in bases.values() for base in cut)], alone)
         results = []
         stems = forms.same_stem(words, self._words, self._tables)
         for word, stem_terms in zip(words, stems, strict=True):
@@ -121,10 +125,12 @@ class Speller:
             for term, bond in compounds.parts(word, self._vocabulary, self._postings):
                 _raise(found, [term], bond * _PART)
             self._add_stems(word, stem_terms, found)
-            results.append(_ranked(found, self._vocabulary.get(word)))
+            results.append(_ranked(found, self._vocabulary.get(word), alone))
         return results
 
-    def _respell(self, words: list[str]) -> dict[str, dict[int, float]]:
+    def _respell(self, words: list[str], alone: bool) -> dict[str, dict[int, float]]:
+        size = SHORTLIST if alone else _QUESTION_SHORTLIST
+        floor = _FLOOR if alone else _QUESTION_FLOOR / _MOST_PROMOTION
         respelt: dict[str, dict[int, float]] = {word: {} for word in words}
         # Words of like length go together, since a batch is padded to its longest.
         ordered = sorted(respelt, key=len) if self._words else []
@@ -134,12 +140,12 @@ class Speller:
                 number * len(ordered) // batches : (number + 1) * len(ordered) // batches
             ]
             own = np.array([self._vocabulary.get(word, NO_TERM) for word in batch])
-            terms, log_odds = self._candidates.judged(batch, own)
+            terms, log_odds = self._candidates.judged(batch, own, size)
             likelihoods = _CEILING * sigmoid(log_odds)
             if not self._code_mixed:
                 known = (own != NO_TERM)[:, None]
                 likelihoods = np.where(known, _ENGLISH_FUZZ * likelihoods**2, likelihoods)
-            rows, columns = np.nonzero((terms != NO_TERM) & (likelihoods >= _FLOOR))
+            rows, columns = np.nonzero((terms != NO_TERM) & (likelihoods >= floor))
             kept = rows.tolist(), terms[rows, columns].tolist(), likelihoods[rows, columns].tolist()
             for row, term, likelihood in zip(*kept, strict=True):
                 respelt[batch[row]][term] = likelihood
@@ -179,8 +185,7 @@ def _in_order(found: dict[int, float]) -> Variants:
     return Variants(terms, tuple(map(found.__getitem__, terms)))
 
 
-def _ranked(found: dict[int, float], exact: int | None) -> tuple[Variants, Variants]:
-    """A word's variants when it is searched for alone, and among other words."""
+def _ranked(found: dict[int, float], exact: int | None, alone: bool) -> Variants:
     if exact is not None:
         found[exact] = 1.0
     best = max(found.values(), default=0.0)
@@ -189,7 +194,6 @@ def _ranked(found: dict[int, float], exact: int | None) -> tuple[Variants, Varia
         # A word that the collection never spells this way is stood in for by its likeliest form.
         promotion = min(_CEILING / best, _MOST_PROMOTION)
         likelihoods = tuple(likelihood * promotion for likelihood in likelihoods)
-    return (
-        Variants(terms, tuple(likelihood**_LONE_WORD_POWER for likelihood in likelihoods)),
-        Variants(terms, likelihoods).at_least(_QUESTION_FLOOR),
-    )
+    if alone:
+        return Variants(terms, tuple(likelihood**_LONE_WORD_POWER for likelihood in likelihoods))
+    return Variants(terms, likelihoods).at_least(_QUESTION_FLOOR)
