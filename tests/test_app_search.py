@@ -282,3 +282,20 @@ def test_the_first_frame_needs_no_numpy():
     modules = "retrievegpt.tui.cli, retrievegpt.tui.app, retrievegpt.tui.screens.search"
     check = f"import sys, {modules}; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("keys", "typed"),
+    [
+        ("t r x backspace e n", "tren"),
+        ("b u s ctrl+u t r e n", "tren"),
+        ("r n left e home t", "tren"),
+        ("b u s ctrl+w t r e n enter", "tren"),
+    ],
+)
+async def test_keys_that_arrive_together_keep_their_order(demo_library, keys, typed):
+    async with running() as pilot:
+        for key in keys.split():
+            pilot.app.post_message(events.Key(key, None))
+        await settle(pilot)
+        assert pilot.app.screen.box.value == flow(pilot).shown.result.query == typed

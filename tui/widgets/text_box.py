@@ -7,10 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from textual import events
+from textual.binding import Binding
 from textual.suggester import Suggester
 from textual.widgets import Input
 
 from retrievegpt.tui.plain import one_line, visible
+
+_EDITS = {binding.key: binding.action for binding in Binding.make_bindings(Input.BINDINGS)}
 
 
 class TextBox(Input):
@@ -21,11 +24,14 @@ class TextBox(Input):
         """Input would keep only the first line of a pasted question."""
         event.text = one_line(event.text) if "\n" in event.text.replace("\r", "\n") else event.text
 
-    def on_key(self, event: events.Key) -> None:
+    async def on_key(self, event: events.Key) -> None:
         if event.key == "tab" and self.cursor_at_end and len(self._suggestion) > len(self.value):
             event.stop()
             event.prevent_default()
             self.action_cursor_right()
+        # Left to its binding, a Backspace would act after the letters that arrive along with it.
+        elif event.key in _EDITS and await self.app.run_action(_EDITS[event.key], self):
+            event.stop()
 
 
 def typed_path(typed: str) -> Path:
