@@ -68,7 +68,7 @@ class Collection:
         indexes = self.ready_for(ranker).indexes
         lexical = indexes.lexical
         if ranker in ("bm25", "hdct"):
-            index = lexical if ranker == "bm25" else indexes.weighted or lexical
+            index = lexical if ranker == "bm25" else indexes.best
             values = index.matcher.scores(lexical.terms(query, spelling))
             best = top(values, k)
             return Ranking(lexical.ids(best), values[best].tolist())

@@ -77,7 +77,7 @@ def test_a_word_scores_the_same_whatever_was_asked_before(library):
     queries = ["bhalo daktar", "bhalo bhalo daktar", "bhalo", '"bhalo" daktar', "bhalo daktar"]
     used = collect(library, texts[:2], "used")
     used.rank(queries[0])
-    used = collect(library, texts, "used")
+    collect(library, texts, "used")
     for number, query in enumerate(queries):
         fresh = collect(library, texts, f"fresh{number}").rank(query)
         assert used.rank(query).ids == fresh.ids

@@ -11,7 +11,7 @@ from retrievegpt.engine.ranking.retrieval import Indexes
 
 def write_vectors(indexes: Indexes, file: TextIO) -> None:
     lexical = indexes.lexical
-    terms, documents, weights = indexes.best_postings.entries()
+    terms, documents, weights = indexes.best.postings.entries()
     by_document = np.argsort(documents, kind="stable")
     starts = offsets_of(np.bincount(documents, minlength=lexical.size))
     for position, name in enumerate(lexical.ids(np.arange(lexical.size))):

@@ -13,6 +13,7 @@ from retrievegpt.engine.index.postings import Postings, idf
 
 _REMEMBERED_BYTES = 2**25
 _ENTRY_BYTES = 1000
+"""For the key and the arrays' headers, so that words with no matches fill the cache too."""
 
 
 class Term(NamedTuple):

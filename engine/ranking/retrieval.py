@@ -14,7 +14,7 @@ from retrievegpt.engine.hdct.ridge import general_layer
 from retrievegpt.engine.hdct.weighted import WeightedIndex
 from retrievegpt.engine.index.conversations import Conversations
 from retrievegpt.engine.index.lexical import BM25, LexicalIndex
-from retrievegpt.engine.index.postings import Bm25, Postings
+from retrievegpt.engine.index.postings import Bm25
 from retrievegpt.engine.index.scoring import Grouping, Matcher, Matches, Term, total
 from retrievegpt.engine.index.vectors import Vectors
 from retrievegpt.engine.ranking.pool import STRETCH, WHOLE_THREAD, unscored
@@ -44,8 +44,8 @@ class Indexes:
         return self.lexical.conversations
 
     @property
-    def best_postings(self) -> Postings:
-        return (self.weighted or self.lexical).postings
+    def best(self) -> WeightedIndex | LexicalIndex:
+        return self.weighted or self.lexical
 
     @property
     def reads_meaning(self) -> bool:
@@ -55,7 +55,7 @@ class Indexes:
     @cached_property
     def threads(self) -> Matcher:
         """Each thread as one HDCT document, whose passages are its messages."""
-        conversations, postings = self.conversations, self.best_postings
+        conversations, postings = self.conversations, self.best.postings
         # Gentler than the paper's 1/i, since an inferred conversation may start at the wrong place.
         weights = 1 / np.sqrt(conversations.depths + 1, dtype=np.float32)
         lengths = np.bincount(conversations.group_of, weights * postings.lengths)

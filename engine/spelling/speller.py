@@ -33,7 +33,7 @@ _MIXED_STEM = 0.7
 _DIALECT = 0.4
 _JOINED = 0.9
 _PART = 0.7
-"""Low enough that both parts together count for less than the word as it was typed."""
+"""In a message of usual length, both parts together then count for less than the word itself."""
 _ENDING_BY_LENGTH = (0, 0, 0, 0.1, 0.2, 0.3)
 """The shorter a base, the likelier that it and an ending are another word altogether."""
 _INFLECTIONS = ("s", "ed", "ing")
